@@ -1,5 +1,5 @@
 # Pass options through BENCH: make bench BENCH="--rows 1000000 --repeats 3"
-.PHONY: bytecode bench bench-wide bench-detection record-detection release-check
+.PHONY: bytecode bench bench-wide bench-detection bench-landings record-detection release-check
 
 # An installed package comes with its bytecode, as the peers do.
 bytecode: setup
@@ -13,6 +13,9 @@ bench-wide: bytecode
 
 bench-detection: $(VENV)/.bench
 	@$(BIN)/python -m benchmarks.detection $(BENCH)
+
+bench-landings: setup
+	@$(BIN)/python -m benchmarks.landings $(BENCH)
 
 # Makes today's alarms and misses the limits of tests/detection/test_scorecard.py.
 record-detection: setup
