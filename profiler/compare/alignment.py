@@ -95,7 +95,7 @@ def _narrowed(side: Side, table: Table, other: TableSettings, where: str | None)
         infer_foreign_keys=False,
     )
     declared = table.primary_key and _spelled(table.primary_key, table)
-    return Side(side.engine, replace(table, primary_key=declared, foreign_keys=()), settings)
+    return Side(side.engine, replace(table, primary_key=declared, foreign_keys=(), is_derived=True), settings)
 
 
 def _spelled(key: PrimaryKey, table: Table) -> PrimaryKey | None:

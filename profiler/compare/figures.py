@@ -10,7 +10,7 @@ from profiler.compare.alignment import Aligned
 from profiler.compare.columns import ColumnPair, has_text_file, number_of, tolerance_of, value_of
 from profiler.compare.result import Statistic
 from profiler.infer import vocabulary
-from profiler.infer.names import says
+from profiler.infer.names import full_name, says
 from profiler.metrics.comparisons import CHECKSUM
 from profiler.metrics.numbers import MAX, MIN, NOT_FINITE, SUM
 from profiler.metrics.presence import MISSING, NULLS
@@ -57,7 +57,7 @@ def _of_column(aligned: Aligned, pair: ColumnPair, wanted: float | None, thoroug
     nulls = [Term(NULLS if kind is Kind.TEXT else MISSING, value, kind) for value, kind in values]
     yield Figure(name, Statistic.NULLS, nulls, is_public=True)
     if is_measure or (thorough and (pair.is_number or pair.is_time)):
-        needs_rows, is_pay = is_measure and not aligned.is_series, says(name, vocabulary.PAY)
+        needs_rows, is_pay = is_measure and not aligned.is_series, says(full_name(name), vocabulary.PAY)
         yield Figure(name, Statistic.TOTAL, numbers(SUM), is_measure, tolerance, not has_fractions, needs_rows, is_pay)
     if not thorough:
         return

@@ -11,7 +11,7 @@ from profiler.config.option_table import SCAN_OPTIONS, TOP_OR_TABLE
 from profiler.config.spec import Spec, TableSettings, Tuning, matches
 from profiler.config.values import nearest
 from profiler.model.errors import TableError, UsageError
-from profiler.model.table import Origin, PrimaryKey, Table
+from profiler.model.table import Column, Kind, Origin, PrimaryKey, Table
 
 _FOR_EVERY_TABLE = [name for name, option in SCAN_OPTIONS.items() if option.file == TOP_OR_TABLE]
 
@@ -23,8 +23,9 @@ def settings_for(spec: Spec, table: Table, declared: TableSettings) -> TableSett
     What is said of this table by name must fit it.
     """
     layers = _layers(spec, table.name)
-    still_named = _column_names(reduce(_overlaid, layers, declared))
-    for column in _column_names(declared):
+    table = _with_possible_fields(table, [declared, *layers])
+    still_named = column_names(reduce(_overlaid, layers, declared))
+    for column in column_names(declared):
         if column in still_named:
             table.require(column)
     for key, entry in _entries(spec, table.name):
@@ -36,6 +37,13 @@ def settings_for(spec: Spec, table: Table, declared: TableSettings) -> TableSett
         for column in foreign_key.columns:
             table.require(column)
     return reduce(_overlaid, (_fitted(layer, table) for layer in [declared, *layers]))
+
+
+def with_fields(spec: Spec, table: Table, settings: TableSettings) -> TableSettings:
+    """What `settings_for` gave, now that the table's fields are known."""
+    columns = settings_for(spec, table, TableSettings()).columns
+    fitted = _fitted(settings, table)
+    return replace(fitted, columns={**fitted.columns, **columns})
 
 
 def configured(spec: Spec, name: str) -> TableSettings:
@@ -59,6 +67,7 @@ def check_usage(spec: Spec, tables: Sequence[Table]) -> None:
         if not covered:
             continue
         subject = f"{covered[0].name} has no" if len(covered) == 1 else "No table has a"
+        covered = [_with_possible_fields(table, [entry]) for table in covered]
         for column in _unknown_columns(entry, covered):
             hint = nearest(column, (name for table in covered for name in table.kinds))
             raise UsageError(f"{place}{subject} column {column!r}.{hint}")
@@ -83,6 +92,19 @@ def absent_tables(spec: Spec, names: Collection[str]) -> dict[str, str]:
         for table in (key, *(foreign_key.parent for foreign_key in entry.foreign_keys))
         if spec.selects(key) and not any(matches(name, table) for name in names)
     }
+
+
+def _with_possible_fields(table: Table, layers: Sequence[TableSettings]) -> Table:
+    """Until a table has been sampled, any name that leads into one of its texts or payloads may be a field."""
+    names = {name for layer in layers for name in (*column_names(layer), *layer.columns) if "." in name}
+    parents = [it.name for it in table.columns if it.kind in (Kind.TEXT, Kind.OTHER) and names and not table.is_derived]
+    fields = [
+        Column(name, Kind.OTHER)
+        for name in sorted(names)
+        if not _columns_matching(name, table)
+        and any(matches(it, name.partition(".")[0]) or name.lower().startswith(f"{it.lower()}.") for it in parents)
+    ]
+    return replace(table, columns=(*table.columns, *fields)) if fields else table
 
 
 def _is_name(key: str, name: str) -> bool:
@@ -132,14 +154,14 @@ def _overlaid(under: TableSettings, over: TableSettings) -> TableSettings:
     return replace(under, **changes)
 
 
-def _column_names(settings: TableSettings) -> list[str]:
+def column_names(settings: TableSettings) -> list[str]:
     keys = [key for key in (settings.primary_key, *settings.foreign_keys) if key]
     named = [settings.time_column, settings.loaded_at, settings.segment, *(settings.measures or ())]
     return [name for name in [*named, *(column for key in keys for column in key.columns)] if name]
 
 
 def _unknown_columns(settings: TableSettings, tables: Sequence[Table]) -> Iterator[str]:
-    yield from (name for name in _column_names(settings) if not any(table.find(name) for table in tables))
+    yield from (name for name in column_names(settings) if not any(table.find(name) for table in tables))
     yield from (key for key in settings.columns if not any(_columns_matching(key, table) for table in tables))
 
 

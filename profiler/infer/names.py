@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from profiler.infer import vocabulary
+from profiler.model.table import FieldName
 
 Words = tuple[str, ...]
 
@@ -16,9 +17,26 @@ _GLUED = re.compile(r"(.{3,}?)(uuid|id|key|code|number|num|date|time|name|year|m
 _IRREGULAR = {"people": "person", "children": "child", "men": "man", "indices": "index"}
 
 
-@lru_cache(maxsize=16384)
+def own_name(name: str) -> str:
+    """A field's name without its parents: `id` for `_airbyte_data.id`. A stored column's name stays whole."""
+    return name.own if isinstance(name, FieldName) else name
+
+
+def full_name(name: str) -> str:
+    """For privacy, a field's name with the parents that say whose it is: `customer.name` for `data.customer.name`."""
+    if not isinstance(name, FieldName):
+        return name
+    *parents, last = name.split(".")
+    return ".".join([*(it for it in parents if not vocabulary.ENVELOPES.issuperset(words(it))), last])
+
+
 def words(name: str) -> Words:
-    """`salesRepID`, `SALES_REP_ID` and `sales repid` all read (sales, rep, id)."""
+    """`salesRepID`, `SALES_REP_ID`, `sales repid` and the field `payload.sales_rep_id` all read (sales, rep, id)."""
+    return _words(own_name(name))
+
+
+@lru_cache(maxsize=16384)
+def _words(name: str) -> Words:
     plain = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
     found: list[str] = []
     for word in map(str.lower, _WORD.findall(plain)):
@@ -80,7 +98,7 @@ def is_identifier(name: str) -> bool:
 
 def shared_prefix(columns: Iterable[str]) -> str:
     """The short tag that some schemas put before each column of a table, like the `o` of `o_custkey`."""
-    names = [words(name) for name in columns if not name.startswith("_")]
+    names = [words(name) for name in columns if not own_name(name).startswith("_")]
     tags = {parts[0] if len(parts) > 1 else "" for parts in names}
     return tag if len(names) > 1 and len(tags) == 1 and len(tag := tags.pop()) <= 3 else ""
 
@@ -100,4 +118,4 @@ def names_row_time(table: str, name: str) -> bool:
     """Whether its name alone says that a column holds when each row happened: `created_at`, `date`, `order_ts`."""
     own = vocabulary.CREATION_TIMES | vocabulary.EVENT_TIMES - {"start"} | {*table_words(table), "utc"}
     is_time = last_word(name) in vocabulary.TIME_ENDINGS
-    return is_time and not name.startswith("_") and set(words(name)) <= own | vocabulary.TIME_ENDINGS
+    return is_time and not own_name(name).startswith("_") and set(words(name)) <= own | vocabulary.TIME_ENDINGS

@@ -10,7 +10,7 @@ import numpy as np
 
 from profiler.infer.values import Values, joined
 from profiler.model.partitions import Ints
-from profiler.model.table import Kind
+from profiler.model.table import Column, Kind
 from profiler.sources.bisection import bisected
 from profiler.sources.engine import Engine, Row
 from profiler.sql.metrics import row_count
@@ -30,7 +30,9 @@ _SHORTFALL = 5
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    columns: Mapping[str, Values]  # by name; times as epoch seconds; OTHER and unreadable columns are left out
+    columns: Mapping[
+        str, Values
+    ]  # by name; times as epoch seconds; without unreadable ones, and once fields are derived, OTHER
     rows: int
     is_whole: bool
 
@@ -49,7 +51,10 @@ class Sample:
 
 
 def read_sample(engine: Engine, scope: Scope) -> Sample:
-    names = sorted(name for name, kind in scope.table.kinds.items() if kind is not Kind.OTHER)
+    def has_fields(column: Column) -> bool:
+        return not scope.table.is_derived and scope.dialect.has_fields(column)
+
+    names = sorted(it.name for it in scope.table.columns if it.kind is not Kind.OTHER or has_fields(it))
     if not names:
         return Sample({}, 0, False)
     size = max(_FEWEST_ROWS, min(SAMPLE_ROWS, _SAMPLE_CELLS // len(names)))

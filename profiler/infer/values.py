@@ -38,6 +38,11 @@ class Values:
         codes = np.fromiter(map(places.get, column, repeat(MISSING)), np.int64, len(column))
         return cls(_packed(distinct), codes, is_text)
 
+    def mapped(self, values: Sequence[Any], is_text: bool) -> Values:
+        """The same rows, with one of `values` in place of each distinct value."""
+        new = Values.of(values, is_text)
+        return Values(new.distinct, np.append(new.codes, MISSING)[self.codes], is_text)
+
     @cached_property
     def filled(self) -> Bools:
         return self.codes > MISSING

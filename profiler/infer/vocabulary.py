@@ -14,6 +14,12 @@ NOT_GLUED = tuple(
     """)
 )
 TABLE_AFFIXES = word_set("raw stg staging src source base dim dimension fct fact tbl tb table lkp lookup dataset data")
+# What wraps a record, and says nothing of whose its fields are.
+ENVELOPES = word_set("""
+    data payload body record row doc document json jsonb raw content value values variant src source object obj
+    properties props attributes attrs params parameters fields meta metadata context details detail info extra extras
+    event message msg after before new old airbyte sdc fivetran dlt
+""")
 
 # Keys.
 ID_WORDS = word_set("id ids key pk fk sk uuid guid ulid code cd ref reference sku sha hash identifier codigo cod")

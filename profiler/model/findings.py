@@ -48,6 +48,7 @@ class Symptom(StrEnum):
     ZEROS = auto()
     NEGATIVES = auto()
     NOT_FINITE = auto()
+    UNPARSED = auto()
     PLACEHOLDER = auto()
     ONE_ROW = auto()
     FROZEN = auto()

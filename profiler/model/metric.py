@@ -13,6 +13,7 @@ from profiler.model.table import Column, Kind
 
 if TYPE_CHECKING:
     from profiler.sql.dialects.base import Dialect
+    from profiler.sql.scope import Scope
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Operand:
     kind: Kind
     argument: str  # the key's
     once: Callable[[str], str]  # names an expression, so that it is computed once a row for all metrics
-    column: Callable[[str], str]  # another column of the row, by its name
+    scope: Scope
+    column: Column | None = None  # None for any other SQL value
 
 
 @dataclass(frozen=True, eq=False)

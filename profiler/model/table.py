@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -42,11 +42,67 @@ class Origin(StrEnum):
     INFERRED = "inferred"
 
 
+class JsonType(StrEnum):
+    STRING = "string"
+    NUMBER = "number"
+    BOOLEAN = "boolean"
+    OBJECT = "object"
+    LIST = "list"
+
+
+class FieldName(str):
+    """The name of a field, which is its path. The dots of a plain name, such as `Sepal.Length`, part nothing."""
+
+    own: str  # what it would be called as a column: `id` for `payload.id`
+
+
+@dataclass(frozen=True)
+class Numerals:
+    """How a text spells numbers: `$1,234.50` has a prefix and a group mark."""
+
+    decimal: str = "."
+    group: str = ""
+    prefix: str = ""
+    suffix: str = ""
+
+
+@dataclass(frozen=True)
+class TextTimes:
+    """How a text spells times."""
+
+    kind: Kind
+    format: str | None = None  # strptime directives; None for ISO 8601
+
+
 @dataclass(frozen=True)
 class Column:
+    """A stored column, or one that is derived from it. `Dialect.value` writes the SQL of either."""
+
     name: str
     kind: Kind
     native_type: str = ""
+    source: Column | None = None  # the stored column behind a field, a number in text, or a text of JSON objects
+    path: tuple[str, ...] = ()  # of a field: the keys that lead to it
+    json_type: JsonType | None = None  # of a field: the one that it usually has
+    numerals: Numerals | None = None  # of a number that is read from text
+    times: TextTimes | None = None  # of a text that holds times
+
+    @property
+    def stored(self) -> Column:
+        return self.source or self
+
+    @property
+    def as_key(self) -> Column:
+        """A key that is stored as text keeps its spelling: '1.10' is not '1.1'."""
+        return self if self.path else self.stored
+
+    @property
+    def holds_times(self) -> bool:
+        return self.kind.is_time or self.times is not None
+
+    @property
+    def is_json_text(self) -> bool:
+        return self.source is not None and not self.path and self.kind is Kind.OTHER
 
 
 @dataclass(frozen=True)
@@ -112,14 +168,25 @@ class Table:
     retyped: tuple[Retyped, ...] = ()
     row_number: str | None = None  # SQL for a hidden column that numbers the rows of `relation`, for sampling
     guessed_types: bool = False  # a text file, which declares none
+    is_derived: bool = False  # `columns` has the fields, and the numbers and times among its texts
+
+    @cached_property
+    def stored_columns(self) -> tuple[Column, ...]:
+        """As the source describes them."""
+        return tuple(replace(column.stored, times=None) for column in self.columns if not column.path)
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
         return {column.name: column.kind for column in self.columns}
 
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
     def find(self, name: str) -> str | None:
         """The column that a user means by `name`, which may differ in case."""
-        return find_name(name, self.kinds)
+        found = find_name(name, self.kinds)
+        return found and self.by_name[found].name  # a field's own name knows that it is one
 
     def require(self, name: str) -> str:
         found = self.find(name)

@@ -34,9 +34,11 @@ def rows_where(scope: Scope, *conditions: str, order: str | None = None) -> str:
 
 def duplicate_rows(scope: Scope, columns: Sequence[str]) -> str:
     inner = replace(scope, alias="d")
-    key = ", ".join(map(inner.column, columns))
-    repeated = f"SELECT {key} {inner.rows(relation=scope.table.user_relation)} GROUP BY {key} HAVING COUNT(*) > 1"
-    matches = " AND ".join(f"{inner.column(name)} = {scope.column(name)}" for name in columns)
+    key = [scope.columns[name].as_key for name in columns]
+    values = ", ".join(f"{inner.value(column)} AS k{i}" for i, column in enumerate(key))
+    places = ", ".join(str(place + 1) for place in range(len(key)))
+    repeated = f"SELECT {values} {inner.rows(relation=scope.table.user_relation)} GROUP BY {places} HAVING COUNT(*) > 1"
+    matches = " AND ".join(f"d.k{i} = {scope.value(column)}" for i, column in enumerate(key))
     return rows_where(scope, f"EXISTS (SELECT 1 FROM ({repeated}) AS d WHERE {matches})")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from profiler.model.calendar import FUTURE
-from profiler.model.table import Kind, Table
+from profiler.model.table import Column, Kind, Table
 from profiler.sql.sample import sampled_value
 from profiler.sql.scope import Scope
 
@@ -94,11 +94,11 @@ def orphans_by_slot(key: KeyRows, parent: Scope, parent_columns: Sequence[str]) 
 
 def comparable(child: Scope, column: str, parent: Scope, parent_column: str) -> tuple[str, str]:
     """A foreign key's column and its parent's, in a type that they share."""
-    kinds = {child.table.kinds[column], parent.table.kinds[parent_column]}
-    types = [child.columns[column].native_type, parent.columns[parent_column].native_type]
+    pair = child.columns[column].as_key, parent.columns[parent_column].as_key
+    kinds, types = {it.kind for it in pair}, [it.native_type for it in pair]
 
-    def convert(scope: Scope, name: str) -> str:
-        value, kind, dialect = scope.column(name), scope.table.kinds[name], scope.dialect
+    def convert(scope: Scope, own: Column) -> str:
+        value, kind, dialect = scope.value(own), own.kind, scope.dialect
         if digest := dialect.digest(value, types):
             return digest
         if len(kinds) == 1 or all(each.is_number for each in kinds):
@@ -112,7 +112,7 @@ def comparable(child: Scope, column: str, parent: Scope, parent_column: str) -> 
             return f"LOWER({dialect.as_text(value)})"
         return value if kind is Kind.TEXT else dialect.as_text(value)
 
-    return convert(child, column), convert(parent, parent_column)
+    return convert(child, pair[0]), convert(parent, pair[1])
 
 
 def fits_bitmap(table: Table, names: Sequence[str]) -> bool:

@@ -19,7 +19,7 @@ def census(scope: Scope, clock: Clock, *conditions: str) -> str:
     """Rows, oldest and newest wall second for each hour."""
     wall, extremes = clock.extremes("wall")
     values = [f"{clock.slot_or_code(HOUR)} AS slot", f"{wall} AS wall"]
-    rows = scope.dialect.computed_once(values, scope.rows(*conditions))
+    rows = scope.computed_once(values, *conditions)
     return f"SELECT slot, COUNT(*), {extremes} FROM {rows} AS r GROUP BY 1"
 
 
@@ -36,7 +36,7 @@ def aggregates(
     relation = scope.dialect.sampled(scope.table, share) if share else None
     grouping = f" GROUP BY {', '.join(str(place + 1) for place in range(len(groups)))}" if groups else ""
     values = [f"{value} AS {alias}" for value, alias in aliases.items()] or ["1 AS one"]
-    rows = scope.dialect.computed_once(values, scope.rows(*where, relation=relation))
+    rows = scope.computed_once(values, *where, relation=relation)
     return f"SELECT {', '.join(selected)} FROM {rows} AS r{grouping}"
 
 
@@ -47,6 +47,6 @@ def frequent_labels(scope: Scope, name: str, conditions: Sequence[str], most: in
 
 def _aggregate(scope: Scope, key: MetricKey | Term, once: Callable[[str], str]) -> str:
     if isinstance(key, Term):
-        return key.metric.sql(Operand(scope.dialect, key.value, key.kind, "", once, scope.column))
+        return key.metric.sql(Operand(scope.dialect, key.value, key.kind, "", once, scope))
     value, kind = (scope.column(key.column), scope.table.kinds[key.column]) if key.column else ("", Kind.OTHER)
-    return key.metric.sql(Operand(scope.dialect, value, kind, key.argument, once, scope.column))
+    return key.metric.sql(Operand(scope.dialect, value, kind, key.argument, once, scope, scope.columns.get(key.column)))

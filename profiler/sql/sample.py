@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from profiler.model.limits import MAX_SAMPLED_JSON
 from profiler.model.table import Kind
 from profiler.sql.scope import Scope
 
-_LONGEST_TEXT = 200
+LONGEST_TEXT = 200
 
 
 def reads_as_text(kind: Kind) -> bool:
@@ -17,9 +18,19 @@ def reads_as_text(kind: Kind) -> bool:
 def sampled_value(scope: Scope, name: str) -> str:
     """A number, epoch seconds, or the text by which the column pass will count a label."""
     kind = scope.table.kinds[name]
+    if scope.dialect.has_fields(scope.columns[name]):
+        return f"SUBSTR({_text(scope, name)}, 1, {MAX_SAMPLED_JSON})"
+    if kind is Kind.TEXT and not scope.table.is_derived:
+        text = scope.label(name)
+        return f"SUBSTR({text}, 1, CASE WHEN LTRIM({text}) LIKE '{{%' THEN {MAX_SAMPLED_JSON} ELSE {LONGEST_TEXT} END)"
     if reads_as_text(kind):
-        return f"SUBSTR({scope.label(name)}, 1, {_LONGEST_TEXT})"
+        return f"SUBSTR({scope.label(name)}, 1, {LONGEST_TEXT})"
     return scope.dialect.epoch(scope.column(name), kind) if kind.is_time else scope.column(name)
+
+
+def _text(scope: Scope, name: str) -> str:
+    is_json = scope.dialect.has_fields(scope.columns[name])
+    return scope.dialect.json_text.format(scope.document(name)) if is_json else scope.label(name)
 
 
 def select_values(scope: Scope, names: Sequence[str]) -> str:
@@ -44,7 +55,7 @@ def hashed_rows(scope: Scope, names: Sequence[str], hashed: Sequence[str], rows:
     def content(name: str) -> str:
         kind = scope.table.kinds[name]
         if reads_as_text(kind):
-            return f"COALESCE({scope.label(name)}, '')"
+            return f"COALESCE({_text(scope, name)}, '')"
         return scope.dialect.as_float(sampled_value(scope, name))
 
     order = f"{scope.dialect.fast_hash}({', '.join(map(content, hashed))})"

@@ -78,7 +78,7 @@ def keeps_versions(table: SampledTable) -> bool:
 
 
 def is_version(table: SampledTable, name: str) -> bool:
-    if table.table.kinds[name].is_time:
+    if table.table.by_name[name].holds_times:
         return says(name, vocabulary.VERSIONS) and not says(name, vocabulary.PLANNED_TIMES)
     return table.bare_name(name) in (*_VERSION_NAMES, "".join(table.noun) + "version")
 

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from profiler.infer import vocabulary
-from profiler.infer.names import Words, is_identifier, says, shared_prefix, stem, table_words, unprefixed
+from profiler.infer.names import Words, is_identifier, own_name, says, shared_prefix, stem, table_words, unprefixed
 from profiler.infer.sample import Sample
 from profiler.infer.time.columns import decoded
 from profiler.infer.values import Values, equal_pairs
@@ -72,8 +72,8 @@ class SampledTable:
         """Written by the loader, so it differs between two loads of the same row."""
         if name == self.axis or self.bare_name(name) == "id" or not set(self.noun).isdisjoint(self.stem(name)):
             return False
-        is_stamp = self.table.kinds[name].is_time and says(name, vocabulary.CHANGE_TIMES)
-        return is_stamp or name.startswith("_") or says(name, _BOOKKEEPING)
+        is_stamp = self.table.by_name[name].holds_times and says(name, vocabulary.CHANGE_TIMES)
+        return is_stamp or own_name(name).startswith("_") or says(name, _BOOKKEEPING)
 
     @cached_property
     def varied_columns(self) -> list[str]:

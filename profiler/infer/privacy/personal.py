@@ -6,7 +6,7 @@ import re
 
 from profiler.config.spec import Spec, TableSettings
 from profiler.infer import vocabulary
-from profiler.infer.names import is_identifier, last_word, says, singular, stem, table_words, words
+from profiler.infer.names import full_name, is_identifier, last_word, says, singular, stem, table_words, words
 from profiler.infer.privacy.operational import is_operational_amount, operational_labels
 from profiler.infer.sample import Sample
 from profiler.infer.values import Values
@@ -29,8 +29,8 @@ _TICKER = re.compile(r"[A-Z0-9.]{1,5}")
 
 def personal_columns(table: Table, sample: Sample, times: frozenset[str]) -> frozenset[str]:
     def is_personal(name: str) -> bool:
-        values = sample.columns.get(name)
-        if name in times:
+        values, name, is_time = sample.columns.get(name), full_name(name), name in times
+        if is_time:
             return says(name, vocabulary.BIRTH_TIMES)
         texts = values if values and values.is_text else None
         if values and not texts and says(name, vocabulary.TALLIES | vocabulary.QUANTITIES - {"salary"}):
@@ -47,11 +47,11 @@ def shown_columns(table: Table, sample: Sample, personal: frozenset[str], settin
     for name, values in sample.columns.items():
         if name in told or name in columns:
             continue
-        if table.kinds[name].is_number and name not in personal and is_operational_amount(name):
+        if table.kinds[name].is_number and name not in personal and is_operational_amount(full_name(name)):
             columns.add(name)
         if name in columns or not 0 < len(values.distinct) <= _MOST_LABELS:
             continue
-        labels = operational_labels(name, map(str, values.distinct))
+        labels = operational_labels(full_name(name), map(str, values.distinct))
         if len(labels) >= _RECOGNISED * len(values.distinct):
             recognised[name] = labels
         if len(labels) == len(values.distinct):

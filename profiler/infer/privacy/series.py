@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from profiler.infer import vocabulary
-from profiler.infer.names import is_identifier, says, table_words
+from profiler.infer.names import full_name, is_identifier, says, table_words
 from profiler.infer.sample import Sample
 from profiler.model.metric import ROWS, MetricKey
 from profiler.model.profile import Census
@@ -32,7 +32,7 @@ def is_series(table: str, shape: Shape, sample: Sample, census: Census) -> bool:
         if name == shape.time.column:
             continue
         if name in shape.measures:
-            if says(name, vocabulary.PAY) and not says(name, vocabulary.TALLIES):
+            if says(full_name(name), vocabulary.PAY) and not says(name, vocabulary.TALLIES):
                 return False
         elif len(values.distinct) > 1:
             is_varied_text = values.is_text and len(values.distinct) * _ROWS_PER_LABEL > sample.rows

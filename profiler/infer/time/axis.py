@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from profiler.infer import vocabulary
-from profiler.infer.names import last_word, names_row_time, says, table_words, words
+from profiler.infer.names import last_word, names_row_time, own_name, says, table_words, words
 from profiler.infer.sample import Sample
 from profiler.infer.time.columns import TimeColumn, today
 from profiler.model.calendar import DAY, HOUR, wall_second
@@ -105,7 +105,7 @@ def _lists_entities(scope: Scope, sample: Sample) -> bool:
 
 def _score(scope: Scope, time: TimeColumn) -> float:
     name = time.name
-    if is_load_time(name) or name.startswith("_"):
+    if is_load_time(name) or own_name(name).startswith("_"):
         score = -3.0
     elif _is_change_time(name):
         score = -4.0

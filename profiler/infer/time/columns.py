@@ -133,7 +133,7 @@ def _spelled(scope: Scope, name: str, values: Values, date_format: str | None, t
     if len(spellings) > 1:
         spellings = spellings_of(values.distinct, date_format)
     enough = _FEW_READ if told or names_row_time(scope.table.name, name) else 0.9
-    if not spellings or spellings[0].share < enough:
+    if not spellings or (spellings[0].share < enough and not scope.columns[name].times):
         if (told or says(name, vocabulary.DATE_WORDS)) and values.text_share(_is_compact_date) >= MOST:
             return TimeColumn(TimeAxis(name, Kind.DATE, Encoding.FORMATTED_TEXT, "%Y%m%d"), values, scope)
         return None

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from datetime import datetime
 
 from profiler.model.shape import Encoding, TimeAxis
-from profiler.model.table import Column, Kind, Table
+from profiler.model.table import Column, JsonType, Kind, Numerals, Table
 
 SAMPLE_SEED = 7
 HASH_BUCKETS = 2**30
@@ -15,6 +16,16 @@ HASH_BUCKETS = 2**30
 BLOCK_SAMPLE_ROWS = 100_000_000
 _ROWS_IN_MANY_BLOCKS = 20_000_000  # a columnar block holds up to a few million
 _MOST_HASHED_COLUMNS = 30
+# For Python and every engine alike. The bounds keep a number within what a float holds.
+NUMBER_PATTERN = "[-+]?([0-9]{1,99}([.][0-9]{0,99})?|[.][0-9]{1,99})([eE][-+]?[0-9]{1,2})?"
+INTEGER_PATTERN = "-?[0-9]{1,18}"
+_OPENINGS = {
+    JsonType.STRING: '"',
+    JsonType.NUMBER: "-0123456789",
+    JsonType.BOOLEAN: "tf",
+    JsonType.OBJECT: "{",
+    JsonType.LIST: "[",
+}
 
 
 class Dialect(ABC):
@@ -47,6 +58,15 @@ class Dialect(ABC):
     hash_bucket: str
     row_sampling = ""  # the clause that follows a table's name, where the engine has one
     block_sampling = ""
+    # JSON. A document is a whole value in the form that fields are read from, and a node is one field of it.
+    document_types: tuple[str, ...] = ()  # the types that have fields, by their first word in lower case
+    parsed_json: str  # text as a document; NULL where it is invalid
+    native_json = "{0}"  # a value of one of `document_types` as a document
+    json_node: str  # of {document} and {path}
+    json_text: str  # a document or a node as JSON text
+    node_text: str  # a node's value as text: a string without its quotes, and NULL for JSON's null
+    integer_type = "BIGINT"
+    try_cast = "TRY_CAST"
     # For SQL that dbt runs.
     folds_to_upper = False  # a name without quotes
     reserves_few_words = False  # no more than DuckDB does
@@ -69,6 +89,23 @@ class Dialect(ABC):
     def read(self, value: str, column: Column) -> str:
         """A column as a plain value of its kind, where its own type (an enum, say) does not behave as one."""
         return value
+
+    def value(self, stored: str, column: Column) -> str:
+        """Any column's value, given the SQL that names `column.stored`."""
+        if column.source is None:
+            return self.read(stored, column)
+        text = self.written(stored, column)
+        if column.numerals:
+            return self.as_number(text, column.numerals, column.kind)
+        if column.kind is Kind.BOOLEAN:
+            return f"(CASE {text} WHEN 'true' THEN TRUE WHEN 'false' THEN FALSE END)"
+        return f"NULLIF({text}, '')" if column.kind is Kind.OTHER else text
+
+    def written(self, stored: str, column: Column) -> str:
+        """The text that a derived column is read from."""
+        if not column.path:
+            return self.read(stored, column.stored)
+        return self.node_text.format(self.node(self.document(stored, column.stored), column.path))
 
     def has_blanks(self, kind: Kind) -> bool:
         """Whether a column can hold empty strings. These blanks are missing values, as nulls are."""
@@ -112,6 +149,57 @@ class Dialect(ABC):
         if kind is Kind.BOOLEAN:
             return f"CASE WHEN {value} THEN 'true' WHEN NOT {value} THEN 'false' END"
         return self.exact(self.as_text(value), Kind.TEXT)
+
+    # JSON, and numbers in text. No value may fail a query.
+
+    def has_fields(self, column: Column) -> bool:
+        """By its type alone."""
+        family = re.split(r"[(<]", column.native_type.lower())[0]
+        return column.kind is Kind.OTHER and column.source is None and family in self.document_types
+
+    def document(self, stored: str, column: Column) -> str:
+        return (self.parsed_json if column.kind is Kind.TEXT else self.native_json).format(self.read(stored, column))
+
+    def node(self, document: str, path: Sequence[str]) -> str:
+        return self.json_node.format(document=document, path=self.json_path(path))
+
+    def json_path(self, path: Sequence[str]) -> str:
+        """No key of a field holds a quote or a backslash."""
+        return self.text("$" + "".join(f'."{key}"' for key in path))
+
+    def shared_nodes(self, document: str, paths: Sequence[Sequence[str]], alias: str) -> tuple[str, list[str]]:
+        """What to compute once a row as `alias`, and then each path's node."""
+        return document, [self.node(alias, path) for path in paths]
+
+    def is_other_type(self, node: str, usual: JsonType) -> str:
+        """A condition that a node has a value, and of another type. JSON's first character tells its type."""
+        others = (mark for json_type, marks in _OPENINGS.items() if json_type is not usual for mark in marks)
+        first = f"SUBSTR({self.json_text.format(node)}, 1, 1)"
+        return f"{first} IN ({', '.join(map(self.text, others))})"
+
+    def as_number(self, text: str, numerals: Numerals, kind: Kind) -> str:
+        """A text as a FLOAT or an INTEGER; NULL where it is none, or is spelled another way."""
+        decimal, group = numerals.decimal, numerals.group
+        bare = text = f"TRIM({text})"
+        for old, new in ((numerals.prefix, ""), (numerals.suffix, ""), (group, ""), (decimal, ".")):
+            bare = f"REPLACE({bare}, {self.text(old)}, '{new}')" if old and old != new else bare
+        number = self.parse_number(bare, kind)
+        if not group:
+            return number
+        # Dropping the group mark from 12,50 would make it a hundred times larger.
+        ended = f"REPLACE({text}, {self.text(numerals.suffix)}, '')" if numerals.suffix else text
+        shapes = [f"%{group}{digits}{end}" for digits in ("_", "__") for end in ("", f"{decimal}%")]
+        misplaced = " OR ".join(f"{ended} LIKE {self.text(shape)}" for shape in [*shapes, f"%{decimal}%{group}%"])
+        return f"CASE WHEN NOT ({misplaced}) THEN {number} END"
+
+    def parse_number(self, text: str, kind: Kind) -> str:
+        """Casts differ in what else they take, such as NaN, 1_000 and 0x10, and may round."""
+        pattern, type_ = (INTEGER_PATTERN, self.integer_type) if kind is Kind.INTEGER else (NUMBER_PATTERN, None)
+        return f"CASE WHEN {self.matches(text, pattern)} THEN {self.try_cast}({text} AS {type_ or self.float_type}) END"
+
+    def matches(self, text: str, pattern: str) -> str:
+        """A condition that the whole of a text matches a regular expression."""
+        return f"REGEXP_LIKE({text}, {self.text(f'^{pattern}$')})"
 
     # Arithmetic.
 
@@ -218,9 +306,13 @@ class Dialect(ABC):
         return self._hashed(table.relation, table, share)
 
     def _hashed(self, relation: str, table: Table, share: float) -> str:
-        plain = [column.name for column in table.columns if column.kind not in (Kind.OTHER, Kind.BOOLEAN)]
-        names = table.primary_key.columns if table.primary_key else plain[:_MOST_HASHED_COLUMNS]
-        condition = self.in_sample([f"s.{self.quote(name)}" for name in names], share) if names else "1 = 1"
+        plain = [column for column in table.stored_columns if column.kind not in (Kind.OTHER, Kind.BOOLEAN)]
+        names = table.primary_key.columns if table.primary_key else [it.name for it in plain[:_MOST_HASHED_COLUMNS]]
+        values = [f"s.{self.quote(name)}" for name in names]
+        if not table.primary_key:  # beside a payload there may be no more than the time of its load
+            payloads = filter(self.has_fields, table.stored_columns)
+            values += [self.json_text.format(self.document(f"s.{self.quote(it.name)}", it)) for it in payloads]
+        condition = self.in_sample(values, share) if values else "1 = 1"
         return f"(SELECT * FROM {relation} AS s WHERE {condition})"
 
 

@@ -21,6 +21,17 @@ class BigQuery(Dialect):
     finite_test = "NOT (IS_NAN({0}) OR IS_INF({0}))"
     epoch_seconds = "UNIX_SECONDS(CAST({0} AS TIMESTAMP))"
     hash_bucket = f"(FARM_FINGERPRINT({{joined}}) & {HASH_BUCKETS - 1})"
+    document_types = ("json", "struct")
+    parsed_json = "SAFE.PARSE_JSON({0}, wide_number_mode => 'round')"
+    native_json = "TO_JSON({0})"
+    json_node = "JSON_QUERY({document}, {path})"
+    json_text = "TO_JSON_STRING({0})"
+    node_text = "COALESCE(JSON_VALUE({0}), NULLIF(TO_JSON_STRING({0}), 'null'))"
+    integer_type = "INT64"
+    try_cast = "SAFE_CAST"
+
+    def matches(self, text: str, pattern: str) -> str:
+        return f"REGEXP_CONTAINS({text}, {self.text(f'^{pattern}$')})"
 
     def quote(self, name: str) -> str:
         return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"

@@ -26,10 +26,23 @@ class DuckDB(Dialect):
     quotient = "CAST(FLOOR({value} / {divisor}) AS BIGINT)"
     epoch_seconds = "CAST(FLOOR(epoch({0})) AS BIGINT)"
     hash_bucket = "hash({values}) % {buckets}"
+    document_types = ("json", "variant", "struct", "map", "")  # a text file's objects and lists have no type
+    parsed_json = native_json = "TRY_CAST({0} AS JSON)"
+    json_node = "json_extract({document}, {path})"
+    json_text = "CAST({0} AS VARCHAR)"
+    node_text = "json_extract_string({0}, '$')"
 
     def read(self, value: str, column: Column) -> str:
         # DuckDB would take these through nanoseconds, which end in the year 2262.
         return f"CAST({value} AS TIMESTAMP)" if column.native_type in ("TIMESTAMP_S", "TIMESTAMP_MS") else value
+
+    def shared_nodes(self, document: str, paths: Sequence[Sequence[str]], alias: str) -> tuple[str, list[str]]:
+        # A document is text, which every function parses anew.
+        nodes = f"json_extract({document}, [{', '.join(map(self.json_path, paths))}])"
+        return nodes, [f"{alias}[{place + 1}]" for place in range(len(paths))]
+
+    def matches(self, text: str, pattern: str) -> str:
+        return f"regexp_full_match({text}, {self.text(pattern)})"
 
     def verbatim(self, value: str, kind: Kind) -> str:
         return f'{self.as_text(value)} COLLATE "binary"'

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from profiler.model.table import Column, Kind, Table
-from profiler.sql.dialects.base import HASH_BUCKETS, SAMPLE_SEED, Dialect
+from profiler.sql.dialects.base import HASH_BUCKETS, INTEGER_PATTERN, NUMBER_PATTERN, SAMPLE_SEED, Dialect
 from profiler.sql.dialects.formats import is_real_time, translated
 
 _FIELDS = {
@@ -30,6 +30,16 @@ class MySQL(Dialect):
     # DIV rounds toward zero, and `/` rounds its result to four places.
     quotient = "CAST(FLOOR({value} / {divisor}e0) AS SIGNED)"
     epoch_seconds = "(TO_SECONDS({0}) - TO_SECONDS('1970-01-01'))"  # the session is in UTC; zero dates give NULL
+    document_types = ("json",)
+    parsed_json = "CASE WHEN JSON_VALID({0}) THEN {0} END"
+    json_node = "JSON_EXTRACT({document}, {path})"
+    json_text = "CAST({0} AS CHAR CHARACTER SET utf8mb4)"
+    node_text = "CASE WHEN JSON_TYPE({0}) <> 'NULL' THEN JSON_UNQUOTE({0}) END"
+
+    def parse_number(self, text: str, kind: Kind) -> str:
+        if kind is Kind.INTEGER:
+            return f"CASE WHEN {text} REGEXP '^{INTEGER_PATTERN}$' THEN CAST({text} AS SIGNED) END"
+        return f"CASE WHEN {text} REGEXP '^{NUMBER_PATTERN}$' THEN {self.as_float(text)} END"
 
     def read(self, value: str, column: Column) -> str:
         return f"({value} + 0)" if column.native_type.startswith(("bit", "year")) else value

@@ -8,6 +8,7 @@ from profiler.model.calendar import DAY
 from profiler.model.table import Column, Kind, Table
 from profiler.sql.dialects.base import HASH_BUCKETS, SAMPLE_SEED, Dialect
 from profiler.sql.dialects.formats import ISO_CLOCK, SQL_FIELDS, is_real_time, quoting, translated
+from profiler.sql.dialects.postgres_json import has_valid_escapes, is_valid_json
 
 # From here on, a sample of 10,000 rows has no more than a row or two from any page, yet would read them all.
 _PAGE_SAMPLE_ROWS = 1_000_000
@@ -17,6 +18,10 @@ class GuardedParsing(Dialect):
     """Text is tested before it is parsed, since one bad value would fail the whole query."""
 
     time_fields = SQL_FIELDS | {"%B": "Month", "%a": "Dy", "%A": "Day", "%f": "US", "%z": "TZH:TZM"}
+    try_cast = "CAST"
+
+    def matches(self, text: str, pattern: str) -> str:
+        return f"{text} ~ {self.text(f'^{pattern}$')}"
 
     def parse_iso(self, text: str, kind: Kind) -> str:
         parsed = f"CAST({text} AS {'TIMESTAMPTZ' if kind is Kind.INSTANT else 'TIMESTAMP'})"
@@ -44,6 +49,23 @@ class Postgres(GuardedParsing):
     hash_bucket = f"(hashtextextended({{joined}}, {SAMPLE_SEED}) & {HASH_BUCKETS - 1})"
     row_sampling = "TABLESAMPLE BERNOULLI ({percent}) REPEATABLE ({seed})"
     block_sampling = "TABLESAMPLE SYSTEM ({percent}) REPEATABLE ({seed})"
+    document_types = ("json", "jsonb", "hstore", "composite")
+    native_json = "to_jsonb({0})"
+    json_node = "({document} #> {path})"
+    json_text = "CAST({0} AS TEXT)"
+    node_text = "({0} #>> '{{}}')"
+
+    def document(self, stored: str, column: Column) -> str:
+        if column.native_type == "jsonb":
+            return stored
+        if column.kind is not Kind.TEXT and column.native_type != "json":
+            return super().document(stored, column)
+        text = self.as_text(stored)
+        is_valid = has_valid_escapes(text) if column.native_type == "json" else is_valid_json(text)
+        return f"CASE WHEN {is_valid} THEN CAST({text} AS JSONB) END"
+
+    def json_path(self, path: Sequence[str]) -> str:
+        return self.text("{" + ",".join(f'"{key}"' for key in path) + "}")
 
     def read(self, value: str, column: Column) -> str:
         if column.native_type == "money":

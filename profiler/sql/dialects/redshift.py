@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from profiler.model.table import JsonType
 from profiler.sql.dialects.formats import SQL_FIELDS
 from profiler.sql.dialects.postgres import GuardedParsing
 
@@ -16,3 +19,18 @@ class Redshift(GuardedParsing):
     time_fields = SQL_FIELDS | {"%B": "Month", "%f": "US"}
     epoch_seconds = "DATEDIFF(second, TIMESTAMP '1970-01-01 00:00:00', CAST({0} AS TIMESTAMP))"  # the session is in UTC
     hash_bucket = "MOD(STRTOL(LEFT(MD5({joined}), 8), 16), {buckets})"
+    # Fields are read from text: a path into SUPER misses keys with capitals, unless the session is set up for them.
+    document_types = ("super",)
+    parsed_json = "CASE WHEN IS_VALID_JSON({0}) THEN {0} END"
+    native_json = "CASE WHEN JSON_SIZE({0}) <= 65535 THEN JSON_SERIALIZE({0}) END"
+    json_node = "JSON_EXTRACT_PATH_TEXT({document}, {path}, TRUE)"
+    json_text = "{0}"
+    node_text = "NULLIF({0}, '')"
+
+    def json_path(self, path: Sequence[str]) -> str:
+        return ", ".join(map(self.text, path))
+
+    def is_other_type(self, node: str, usual: JsonType) -> str:
+        # A string has lost its quotes, so it is told only from an object or a list.
+        opening = {JsonType.OBJECT: "NOT IN ('{', '')", JsonType.LIST: "NOT IN ('[', '')"}.get(usual, "IN ('{', '[')")
+        return f"LEFT({node}, 1) {opening}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from profiler.model.table import Kind
@@ -24,6 +25,15 @@ class Snowflake(Dialect):
     hash_bucket = "ABS(MOD(HASH({values}), {buckets}))"
     row_sampling = "SAMPLE BERNOULLI ({percent}) SEED ({seed})"
     block_sampling = "SAMPLE SYSTEM ({percent}) SEED ({seed})"
+    document_types = ("variant", "object", "map")
+    parsed_json = "TRY_PARSE_JSON({0})"
+    native_json = "CAST({0} AS VARIANT)"
+    json_node = "GET_PATH({document}, {path})"
+    json_text = "TO_JSON({0})"
+    node_text = "CAST({0} AS VARCHAR)"
+
+    def json_path(self, path: Sequence[str]) -> str:
+        return self.text(".".join(f'"{key}"' for key in path))
 
     def epoch(self, value: str, kind: Kind) -> str:
         whole = value if kind is Kind.DATE else f"DATE_TRUNC('second', {value})"

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from profiler.model.table import Kind, Table
+from collections.abc import Sequence
+
+from profiler.model.table import Column, Kind, Table
 from profiler.sql.dialects.base import Dialect, table_sample
 from profiler.sql.dialects.formats import JAVA_FIELDS, is_packed, quoting, translated
 
@@ -25,6 +27,18 @@ class Spark(Dialect):
     finite_test = "ABS({0}) < CAST('Infinity' AS DOUBLE)"
     epoch_seconds = "unix_seconds(CAST({0} AS TIMESTAMP))"  # the session is in UTC
     hash_bucket = "pmod(xxhash64({values}), {buckets})"
+    document_types = ("variant", "struct", "map")
+    parsed_json = "try_parse_json({0})"
+    native_json = "try_parse_json(to_json({0}))"
+    json_node = "try_variant_get({document}, {path})"
+    json_text = "to_json({0})"
+    node_text = "TRY_CAST({0} AS STRING)"
+
+    def document(self, stored: str, column: Column) -> str:
+        return stored if column.native_type.lower() == "variant" else super().document(stored, column)
+
+    def json_path(self, path: Sequence[str]) -> str:
+        return self.text("$" + "".join(f'["{key}"]' for key in path))
 
     def parse_iso(self, text: str, kind: Kind) -> str:
         # The cast alone would take any four digits for a year.

@@ -23,6 +23,15 @@ class SQLite(Dialect):
     has_schemas = False
     finite_test = "ABS({0}) < 9e999"
     hash_bucket = BUCKET_FUNCTION + "({values})"
+    parsed_json = "CASE WHEN json_valid({0}) THEN {0} END"
+    json_node = "({document} -> {path})"
+    json_text = "{0}"
+    node_text = "CASE WHEN {0} LIKE '\"%' THEN {0} ->> '$' ELSE NULLIF({0}, 'null') END"
+
+    def parse_number(self, text: str, kind: Kind) -> str:
+        # A cast reads whatever digits a text begins with. Comparing converts it only if it is a number throughout.
+        number = f"CAST({text} AS {'INTEGER' if kind is Kind.INTEGER else 'REAL'})"
+        return f"CASE WHEN {number} = {text} AND ABS(CAST({text} AS REAL)) < 9e999 THEN {number} END"
 
     def has_blanks(self, kind: Kind) -> bool:
         return True  # imported CSV leaves them in columns of every type

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from profiler.model.table import Column, Kind, Table
 from profiler.sql.dialects.base import HASH_BUCKETS, Dialect
 from profiler.sql.dialects.formats import JAVA_FIELDS, quoting, translated
@@ -19,6 +21,15 @@ class Trino(Dialect):
     finite_test = "is_finite({0})"
     hash_bucket = f"bitwise_and(from_big_endian_64(xxhash64(to_utf8({{joined}}))), {HASH_BUCKETS - 1})"
     block_sampling = "TABLESAMPLE SYSTEM ({percent})"
+    document_types = ("json", "row", "map")
+    parsed_json = "TRY(json_parse({0}))"
+    native_json = "TRY_CAST({0} AS JSON)"
+    json_node = "json_extract({document}, {path})"
+    json_text = "json_format({0})"
+    node_text = "COALESCE(json_extract_scalar({0}, '$'), NULLIF(json_format({0}), 'null'))"
+
+    def json_path(self, path: Sequence[str]) -> str:
+        return self.text("$" + "".join(f'["{key}"]' for key in path))
 
     def read(self, value: str, column: Column) -> str:
         return f"rtrim({self.as_text(value)})" if column.native_type.startswith("char(") else value

@@ -1,0 +1,175 @@
+"""A table and its sample, with the derived columns in both."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from profiler.config.spec import TableSettings
+from profiler.config.tables import column_names
+from profiler.infer import vocabulary
+from profiler.infer.derived.fields import Field, Fields, holds_objects
+from profiler.infer.derived.numbers import are_integers, as_numbers
+from profiler.infer.derived.texts import as_number_column, as_time_column
+from profiler.infer.measures import infer_measures
+from profiler.infer.names import last_word, singular, words
+from profiler.infer.sample import Sample
+from profiler.infer.time.columns import time_column
+from profiler.infer.values import Values
+from profiler.model.errors import QueryError
+from profiler.model.limits import MAX_FIELD_DEPTH, MAX_FIELDS, MAX_SAMPLED_JSON
+from profiler.model.shape import Encoding
+from profiler.model.table import Column, FieldName, JsonType, Kind, Numerals
+from profiler.model.wording import counted, listed
+from profiler.sources.engine import Engine
+from profiler.sql.sample import first_rows
+from profiler.sql.scope import Scope
+
+_OWNERS = vocabulary.ENTITIES | vocabulary.PEOPLE | (vocabulary.THINGS - vocabulary.ENVELOPES)
+_KINDS = {JsonType.BOOLEAN: Kind.BOOLEAN, JsonType.OBJECT: Kind.OTHER, JsonType.LIST: Kind.OTHER}
+
+
+def with_derived_columns(engine: Engine, scope: Scope, sample: Sample, settings: TableSettings) -> tuple[Scope, Sample]:
+    """It takes a query only for each column that has fields, and one that reads no rows."""
+    derived = _Derived(scope, sample, settings)
+    derived.add_fields(engine)
+    derived.read_texts()
+    return derived.result()
+
+
+class _Derived:
+    def __init__(self, scope: Scope, sample: Sample, settings: TableSettings) -> None:
+        self._scope, self._sample, self._settings = scope, sample, settings
+        self._columns, self._values = dict(scope.columns), dict(sample.columns)
+        self._notes: list[str] = []
+
+    def result(self) -> tuple[Scope, Sample]:
+        table = self._scope.table
+        columns, notes = tuple(self._columns.values()), (*table.notes, *self._notes)
+        values = {name: self._values[name] for name in sorted(self._values)}
+        table = replace(table, columns=columns, notes=notes, is_derived=True)
+        return replace(self._scope, table=table), replace(self._sample, columns=values)
+
+    def add_fields(self, engine: Engine) -> None:
+        named = {name.lower() for name in (*column_names(self._settings), *self._settings.columns)}
+        found: list[tuple[Column, Field]] = []
+        for column in self._scope.table.columns:
+            documents = self._values.get(column.name)
+            if documents and (column.kind is Kind.OTHER or (column.kind is Kind.TEXT and holds_objects(documents))):
+                found += [(column, field) for field in self._fields_of(engine, column, documents, named)]
+
+        def rank(pair: tuple[Column, Field]) -> tuple[bool, int, float]:
+            share = pair[1].rows / self._sample.rows
+            return _name(*pair).lower() not in named, len(pair[1].path), -round(share, 1)
+
+        if len(found) > MAX_FIELDS:
+            kept = sorted(found, key=rank)[: max(MAX_FIELDS, sum(not rank(pair)[0] for pair in found))]
+            parents = listed(sorted({column.name for column, field in found if (column, field) not in kept}))
+            self._notes.append(
+                f"the limit of {MAX_FIELDS} fields leaves out {counted(len(found) - len(kept), 'field')} of {parents}. "
+                "Those that the settings name come first"
+            )
+            found = [pair for pair in found if pair in kept]
+        taken = {name.lower() for name in self._columns}
+        for column, field in found:
+            if (name := _name(column, field)) not in self._columns and name.lower() not in taken:
+                self._add_field(_field_name(column, field, [it for own, it in found if own is column]), column, field)
+
+    def _fields_of(self, engine: Engine, column: Column, documents: Values, named: Collection[str]) -> Sequence[Field]:
+        name, prefix = column.name, f"{column.name.lower()}."
+        del self._values[name]
+        fields = Fields(documents, {it.removeprefix(prefix) for it in named if it.startswith(prefix)}).search()
+        if fields.found or column.kind is Kind.TEXT:
+            path = fields.found[0].path if fields.found else ("id",)
+            probe = replace(self._scope.table, columns=(Column(name, Kind.TEXT, source=column, path=path),))
+            try:
+                engine.fetch(first_rows(replace(self._scope, table=probe), [name], 0))
+            except QueryError as error:
+                self._notes.append(f"the engine cannot read the fields of {name}: {error}")
+                self._columns[name] = replace(column, kind=Kind.OTHER)
+                return ()
+        if column.kind is Kind.TEXT:
+            self._columns[name] = Column(name, Kind.OTHER, column.native_type, source=column)
+        if fields.has_hidden_keys:
+            self._notes.append(f"some keys of {name} may be data, so they are watched only if the settings name them")
+        if fields.is_too_deep:
+            self._notes.append(f"{name} nests deeper than the limit of {MAX_FIELD_DEPTH} keys, which ends its fields")
+        if fields.too_long > documents.present / 10:
+            self._notes.append(f"no fields were looked for in values of {name} over {MAX_SAMPLED_JSON:,} characters")
+        return fields.found
+
+    def _add_field(self, name: FieldName, parent: Column, field: Field) -> None:
+        types = field.types() or Counter([JsonType.STRING])
+        json_type = max(sorted(types), key=types.__getitem__)
+        kind, numerals = _KINDS.get(json_type, Kind.TEXT), None
+        values = field.texts(json_type if kind is Kind.BOOLEAN else None)
+        if json_type is JsonType.NUMBER:
+            own = field.texts(json_type).distinct
+            # Whole numbers that are too long for an integer are ids, whose digits a float would lose.
+            if (is_whole := are_integers(own)) or not all(text.lstrip("-").isdigit() for text in own):
+                kind, numerals = Kind.INTEGER if is_whole else Kind.FLOAT, Numerals()
+                values = as_numbers(values, numerals, kind)
+        self._columns[name] = Column(name, kind, kind.value, parent, field.path, json_type, numerals)
+        if kind is not Kind.OTHER:
+            self._values[name] = values
+
+    def read_texts(self) -> None:
+        scope, settings = self._scope, self._settings
+        texts = {name: values for name, values in self._values.items() if self._columns[name].kind is Kind.TEXT}
+        for name, values in texts.items():
+            if times := as_time_column(self._columns[name], values, scope.dialect, settings.date_format):
+                self._columns[name] = times
+        clocks = [values for name, values in self._values.items() if _sorts_by_time(self._columns[name])]
+        before = dict(self._columns), dict(self._values)
+        for name, values in texts.items():
+            column = self._columns[name]
+            # A text file's reader has weighed its columns already, on all of their values.
+            is_open = not column.times and (column.path or not scope.table.guessed_types)
+            if (
+                is_open
+                and column.json_type is not JsonType.NUMBER
+                and (read := as_number_column(column, values, clocks))
+            ):
+                self._columns[name], self._values[name] = read
+        whole = [name for name, column in self._columns.items() if column.numerals and self._values[name].is_whole]
+        quantities = self._quantities() if whole else set()
+        for name in whole:
+            if name in quantities:  # the next value may have decimals
+                self._columns[name] = replace(self._columns[name], kind=Kind.FLOAT, native_type=_type(before[0][name]))
+            else:  # an id or a code
+                self._columns[name], self._values[name] = before[0][name], before[1][name]
+
+    def _quantities(self) -> set[str]:
+        """The columns that would be measures or epoch times, as they now stand."""
+        settings, (scope, sample) = self._settings, self.result()
+        told = (settings.time_column, settings.loaded_at)
+        times = {
+            name: time
+            for name, values in sample.columns.items()
+            if (time := time_column(scope, name, values, settings.date_format, name in told))
+        }
+        epochs = [name for name, time in times.items() if time.axis.encoding is not Encoding.YYYYMMDD]
+        named = filter(None, map(scope.table.find, settings.measures or ()))
+        return {*epochs, *infer_measures(scope, sample, times), *named}
+
+
+def _type(column: Column) -> str:
+    return Kind.FLOAT.value if column.path else column.native_type
+
+
+def _sorts_by_time(column: Column) -> bool:
+    return column.kind.is_time or bool(column.times and not column.times.format)
+
+
+def _name(column: Column, field: Field) -> str:
+    return ".".join([column.name, *field.path])
+
+
+def _field_name(column: Column, field: Field, siblings: Sequence[Field]) -> FieldName:
+    """A bare `id` is its parent's, if that is a thing of its own: `customer.id` is what `customer_id` is."""
+    name, (parent, key) = FieldName(_name(column, field)), (column.name, *field.path)[-2:]
+    is_bare = len(words(key)) == 1 and last_word(key) in vocabulary.ID_WORDS | vocabulary.NUMBER_WORDS
+    is_inner = any(len(other.path) < len(field.path) and words(other.path[-1]) == words(key) for other in siblings)
+    name.own = f"{parent}_{key}" if is_bare and (is_inner or singular(last_word(parent)) in _OWNERS) else key
+    return name

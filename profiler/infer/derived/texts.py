@@ -1,0 +1,62 @@
+"""What a column of texts holds: numbers, times, or just texts."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from profiler.infer import vocabulary
+from profiler.infer.derived.numbers import as_numbers, numerals_of
+from profiler.infer.measures import names_quantity
+from profiler.infer.names import says
+from profiler.infer.values import MOST, Values
+from profiler.model.errors import TableError
+from profiler.model.partitions import Bools
+from profiler.model.table import Column, Kind, TextTimes
+from profiler.model.time_formats import ISO, is_time, spellings_of
+from profiler.sql.dialects.base import Dialect
+
+_TEXTS_SPELLED = 100
+_PLACEHOLDERS = frozenset({"null", "none", "nan", "n/a", "na", "#n/a", "<na>", "\\n", "-", "undefined"})
+
+
+def as_time_column(column: Column, texts: Values, dialect: Dialect, date_format: str | None) -> Column | None:
+    """It stays a text, which its clock reads."""
+    if not any(map(is_time, texts.some(8))):
+        return None
+    spellings = spellings_of(texts.some(_TEXTS_SPELLED), date_format)
+    if len(spellings) != 1 or spellings[0].share < 0.5:
+        return None
+    kind, pattern = spellings[0].kind, spellings[0].formats[0]
+    if pattern != ISO:
+        try:
+            dialect.parse_formatted("", pattern, kind)
+        except TableError:  # the engine has no notation for it
+            return None
+    return replace(column, times=TextTimes(kind, None if pattern == ISO else pattern))
+
+
+def as_number_column(column: Column, texts: Values, clocks: Sequence[Values]) -> tuple[Column, Values] | None:
+    """`clocks` are the table's times, by which a fault is told from a column that always was a mixture."""
+    numerals = numerals_of(texts)
+    if numerals is None:
+        return None
+    numbers = as_numbers(texts, numerals)
+    is_placeholder = np.array([text.strip().lower() in _PLACEHOLDERS for text in texts.distinct] + [True])
+    meant = numbers.filled | ~is_placeholder[texts.codes]
+    share = numbers.present / max(meant.sum(), 1)
+    is_amount = names_quantity(column.name) or not (numbers.is_whole or says(column.name, vocabulary.RELEASES))
+    if not (share >= MOST or (share >= 0.5 and is_amount) or _began_as_numbers(numbers.filled, meant, clocks)):
+        return None
+    return replace(column, kind=Kind.FLOAT, source=column.stored, numerals=numerals), numbers
+
+
+def _began_as_numbers(is_number: Bools, meant: Bools, clocks: Sequence[Values]) -> bool:
+    for clock in clocks:
+        rows = np.flatnonzero(meant & clock.filled)
+        oldest = rows[np.argsort(clock.codes[rows], kind="stable")[: len(rows) // 3]]
+        if len(oldest) >= 20 and is_number[oldest].mean() >= MOST:
+            return True
+    return False
