@@ -78,6 +78,8 @@ class _Pipeline:
         if len(tables) == len(self.selected):
             check_usage(self.spec, [table for _, table in tables])
         self._survey(tables)
+        if len(self.surveys) == len(self.selected):  # again, now that their fields are known
+            check_usage(self.spec, [survey.scope.table for survey in self.surveys.values()])
         # Scoring one table overlaps with the key queries of all.
         drafts = [self.pool.submit(self._step, s.name, draft, s, self.spec, self.memory) for s in self.surveys.values()]
         self._survey(self._load(self._parents()))

@@ -144,7 +144,6 @@ def _notes(survey: Survey, columns: Aggregates) -> list[str]:
     for name in survey.shape.measures:
         if MetricKey(FINITE, name) in columns.values:
             odd = round((columns.values[MetricKey(PRESENT, name)] - columns.values[MetricKey(FINITE, name)]).sum())
-            notes += (
-                [f"{name} has {wording.counted(odd, 'NaN or infinite value')}, left out of its totals"] if odd else []
-            )
+            what = "unreadable value" if survey.scope.columns[name].source else "NaN or infinite value"
+            notes += [f"{name} has {wording.counted(odd, what)}, left out of its totals"] if odd else []
     return notes

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from profiler.export.context import Context
+from profiler.export.derived import on_stored_columns
 from profiler.export.project.coverage import duplicates
 from profiler.export.project.dbt_location import DbtLocation, fingerprint, slug
 from profiler.export.rules.categories import category_tests
@@ -55,7 +56,7 @@ class Plan:
 
 def plan_table(context: Context, locations: Mapping[str, DbtLocation]) -> Plan:
     location = locations[context.result.name]
-    made = [item for rule in RULES for item in rule(context)]
+    made = list(on_stored_columns(context, RULES))
     written = [test for test in (location.node.tests if location.node else ()) if not test.is_own]
     tests = [
         _pointed(test, locations)

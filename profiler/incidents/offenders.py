@@ -38,11 +38,10 @@ def offending_rows(lead: Finding, table: TableResult, scopes: Mapping[str, Scope
         return causes.rows_where(scope, clock.before(wall_second(table.first_time, scope.zone)))
     if not during or lead.symptom is Symptom.VANISHED_CATEGORY:
         return None
+    if lead.check is Check.VALUES and (condition := offending_values(lead, scope)):
+        return causes.rows_where(scope, *during, condition)
     if lead.check is Check.ROW_COUNT or lead.columns[0] not in table.shape.measures:
         return causes.rows_where(scope, *during)
-    condition = offending_values(lead, scope)
-    if condition:
-        return causes.rows_where(scope, *during, condition)
     is_low = lead.symptom is Symptom.LOW if lead.observed is None else lead.observed < (lead.expected or 0)
     column = scope.column(lead.columns[0])
     return causes.rows_where(scope, *during, f"{column} IS NOT NULL", order=column if is_low else f"{column} DESC")

@@ -9,6 +9,8 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 
 from profiler.config.spec import Spec, TableSettings
+from profiler.config.tables import with_fields
+from profiler.infer.derived.table import with_derived_columns
 from profiler.infer.privacy.series import is_series
 from profiler.infer.sample import Sample, read_sample
 from profiler.infer.shape import infer_shape
@@ -79,6 +81,9 @@ def survey_table(
     """Sample a table, infer its shape, and count its rows over time."""
     scope = Scope(engine.dialect, table, spec.zone, spec.as_of, settings.where)
     sample = read_sample(engine, scope)
+    if not table.is_derived:
+        scope, sample = with_derived_columns(engine, scope, sample, settings)
+        table, settings = scope.table, with_fields(spec, scope.table, settings)
     shape = infer_shape(scope, sample, settings, spec, last_time)
     scope = replace(scope, time=shape.time)
     census, counted_since = affordable_census(partial(count, engine, scope), scope, spec, settings.grain)

@@ -131,7 +131,7 @@ def stored_columns(table: Table) -> tuple[Column, ...]:
     """Without the inside of an enum's or a struct's type, which spells out values or keys."""
     return tuple(
         replace(column, native_type=name.partition("(")[0] if "'" in name or "STRUCT(" in name.upper() else name)
-        for column in table.columns
+        for column in table.stored_columns
         for name in [column.native_type or column.kind.value]
     )
 

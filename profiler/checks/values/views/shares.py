@@ -14,6 +14,7 @@ from profiler.checks.shares import Share
 from profiler.checks.values.measure import Measure
 from profiler.checks.values.view import View, mean_at
 from profiler.metrics.numbers import FINITE, MIN, NEGATIVES, ZEROS
+from profiler.metrics.parsing import NOT_NUMBER
 from profiler.metrics.presence import PRESENT
 from profiler.model import wording
 from profiler.model.findings import Check, Symptom
@@ -94,7 +95,8 @@ class NotFinite(_ShareOfValues):
     @cached_property
     def share(self) -> Share:
         present = self.column.stat(PRESENT) * self.column.settled
-        return Share(present - self.column.count, present)
+        is_text = self.column.name in self.column.evidence.profile.columns_with(NOT_NUMBER)  # which tells of these
+        return Share((present - self.column.count) * (not is_text), present)
 
     def standing_flags(self) -> Ints:
         """One of these spoils every sum downstream, so the first always counts."""
