@@ -101,6 +101,15 @@ HOLIDAY_MATCHES, COUNTRY_CHANCE = 3, 0.01  # occasions, and the luck that some c
 KEY_LAPSES, KEY_WORSENING = 2, 10  # it had held if it had so few lapses, or this one is so many times worse
 ALL_TWICE = 0.49  # duplicates among rows, from which a load came twice
 
+# Rows that change. Lower values catch smaller bad writes, and mistake the rows that are still changing for one.
+WRITES_POOLED = 14  # earlier partitions whose rows are the comparison
+WRITES_SURPRISE = 5.0  # standard deviations; high, since the newest writes are no fair sample of the table
+WRITES_FACTOR = 8.0  # just under the smallest change of unit
+MASS_DELETE, GROSS_DELETE = 0.05, 0.15  # of the table in one day, for a warning and for an error
+MIN_COPY_LOSS, GROSS_COPY_LOSS = 0.03, 0.1  # of a snapshot against the one before
+WHOLE_LOAD = 0.7  # of all entities, written at once, that make a re-sync
+STEADY_RESENDS = 0.3  # resent rows for each new one, from which a loader rereads a whole window on purpose
+
 # From scan to scan. Lower values report more of the ordinary corrections and swings.
 MIN_PAST_CHANGE, MIN_BACKFILL, MIN_SIZE_CHANGE = 0.05, 0.2, 0.1  # of a past partition, or of an untimed table
 GROSS_PAST_LOSS, GROSS_SCAN_ROWS = 0.45, 20  # an error needs both the share and the rows

@@ -12,6 +12,8 @@ from profiler.checks.evidence import CheckResult, Evidence
 from profiler.checks.exact import with_keys
 from profiler.checks.hourly_grain import judge_with_days
 from profiler.checks.judge import judge
+from profiler.checks.writes.deletes import mass_deletes
+from profiler.checks.writes.judge import has_no_steady_past, judge_writes, merged, with_whole_loads
 from profiler.config.spec import Spec
 from profiler.incidents.causes import explained
 from profiler.incidents.grouping import incidents_of
@@ -20,6 +22,7 @@ from profiler.measure.consistency import check_pass
 from profiler.measure.keys import TableKeys
 from profiler.measure.segments import read_segments
 from profiler.measure.survey import Survey, partitions_of
+from profiler.measure.writes import Writes, read_deletes, read_writes
 from profiler.metrics.numbers import FINITE
 from profiler.metrics.presence import PRESENT
 from profiler.model import wording
@@ -58,29 +61,27 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
         checked.not_evaluated += [
             NotEvaluated(check, (name,), f"the engine could not read it: {complaint}") for check in checks
         ]
+    writes, deletes = read_writes(survey, spec), read_deletes(survey)
+    if deletes:
+        things = (survey.rows + survey.unjudged_rows) * survey.shape.landing.entity_share
+        checked.findings += mass_deletes(
+            survey.name, survey.shape, deletes.days, deletes.clock.column, things, spec.zone
+        )
     if partitions is None or survey.census.span is None:
+        checked.add(_with_writes(CheckResult(), None, writes, spec))
         return Draft(survey, result, checked)
 
-    profile = build_profile(survey, partitions, columns.aggregates, survey.share)
-    starts_whole = survey.census.span[0] < partitions.edges[0]
-    complete = timing.complete_partitions(profile, spec.as_of, survey.shape.lag, starts_whole)
-    country = survey.settings.country
-    evidence = Evidence(
-        survey.name,
-        profile,
-        survey.census,
-        survey.shape,
-        survey.settings,
-        spec.as_of,
-        complete,
-        None if country == "none" else country,
-    )
+    evidence = _evidence(survey, partitions, columns.aggregates, spec)
+    profile, complete = evidence.profile, evidence.complete
     with _SCORING:
-        if survey.grain is Grain.HOUR:
+        if has_no_steady_past(evidence):
+            judged = judge_writes(replace(evidence, complete=range(min(complete.start, 1), complete.stop)))
+        elif survey.grain is Grain.HOUR:
             days = Partitions.covering(partitions.edges[0], partitions.edges[-2], Grain.DAY, spec.zone)
             judged, evidence = judge_with_days(evidence, build_profile(survey, days, columns.aggregates, survey.share))
         else:
             judged, evidence = judge(evidence)
+        judged = _with_writes(with_whole_loads(judged, evidence), evidence, writes, spec)
     checked.add(judged)
     parts = read_segments(survey, partitions)
     checked.add(segments.check(evidence, parts, judged.findings))
@@ -93,6 +94,29 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
         replace(result, profile=profile, complete=complete, country=evidence.country, is_old_extract=is_old),
         checked,
     )
+
+
+def _evidence(survey: Survey, partitions: Partitions, columns: Aggregates, spec: Spec) -> Evidence:
+    assert survey.census.span
+    profile, country = build_profile(survey, partitions, columns, survey.share), survey.settings.country
+    starts_whole = survey.census.span[0] < partitions.edges[0]
+    complete = timing.complete_partitions(profile, spec.as_of, survey.shape, starts_whole)
+    country = None if country == "none" else country
+    return Evidence(survey.name, profile, survey.census, survey.shape, survey.settings, spec.as_of, complete, country)
+
+
+def _with_writes(judged: CheckResult, by_axis: Evidence | None, writes: Writes | None, spec: Spec) -> CheckResult:
+    partitions = writes and partitions_of(writes.survey)
+    if not writes or not partitions:
+        return judged
+    evidence = _evidence(writes.survey, partitions, writes.columns, spec)
+    evidence = replace(evidence, country=by_axis.country if by_axis else evidence.country)
+    landing = evidence.shape.landing
+    if landing.kind.repeats_ids:
+        # By any other clock, old entities have more versions than new ones, which says nothing.
+        judged = replace(judged, findings=[it for it in judged.findings if it.check is Check.COMPLETENESS])
+    written = judge_writes(evidence, by_axis.profile if by_axis and landing.has_ages else None)
+    return merged(judged, with_whole_loads(written, evidence), evidence, by_axis.partitions if by_axis else None)
 
 
 def conclude(
@@ -121,7 +145,7 @@ def _described(survey: Survey, spec: Spec, columns: Aggregates) -> TableResult:
         survey.name,
         table=survey.scope.table,
         shape=survey.shape,
-        rows=survey.rows,
+        rows=survey.rows + survey.unjudged_rows,
         grain=survey.grain,
         first_time=first,
         last_time=last,

@@ -83,6 +83,10 @@ def _inapplicable(table: TableResult) -> Iterator[NotEvaluated]:
         return
     if table.profile is None:
         reason = "no time column" if shape.time is None else "no rows with a usable time"
+        if shape.landing.written_at and shape.time is None:
+            yield from [] if shape.measures else [NotEvaluated(Check.VALUES, (), "no measures")]
+            yield from _keyless(table)
+            return
         yield from (NotEvaluated(check, (), reason) for check in _NEED_TIME)
         key = shape.primary_key.columns if shape.primary_key else None
         others = tuple(name for name in table.present if name not in key) if key else ()
@@ -90,6 +94,11 @@ def _inapplicable(table: TableResult) -> Iterator[NotEvaluated]:
             yield NotEvaluated(Check.NULLS, others, reason)
     elif not table.watched[Check.VALUES]:
         yield NotEvaluated(Check.VALUES, (), "no measures")
+    yield from _keyless(table)
+
+
+def _keyless(table: TableResult) -> Iterator[NotEvaluated]:
+    shape = table.shape
     if shape.primary_key is None:
         yield NotEvaluated(Check.PRIMARY_KEY, (), "none found")
     if not shape.foreign_keys:

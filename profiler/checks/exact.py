@@ -23,10 +23,13 @@ def with_keys(
     window_start = table.window_start
     assert window_start is not None
     measures, table = table.shape.measures, _keyed(table, keys, settings)
-    evidence = KeyEvidence(table.name, census, table.profile, window_start)
+    evidence = KeyEvidence(table.name, census, table.profile, window_start, table.shape.landing)
     exact = key_nulls.check(table)
     for key in keys:
-        exact.add(violations(evidence, key))
+        found = violations(evidence, key)
+        # A replayed batch repeats current versions too.
+        is_told = key.is_of_current and sum(key.violations.values()) <= sum(keys[0].violations.values())
+        exact.add(CheckResult() if is_told else found)
     exact.add(whole_table.check(table, census))
     exact.add(unreadable.check(table))
 
@@ -72,5 +75,6 @@ def _is_superseded(finding: Finding, exact: Sequence[Finding]) -> bool:
 
 def _wait(finding: Finding, table: TableResult) -> timedelta:
     """A column that fills in later is judged that much later, so its window is that much older."""
-    is_withheld = finding.check in (Check.NULLS, Check.VALUES) and finding.columns and finding.series
+    is_by_age = finding.clock is None and not table.shape.is_by_last_write
+    is_withheld = finding.check in (Check.NULLS, Check.VALUES) and finding.columns and finding.series and is_by_age
     return table.shape.settles_after.get(finding.columns[0], timedelta()) if is_withheld else timedelta()

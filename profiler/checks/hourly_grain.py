@@ -16,7 +16,7 @@ _TELLING_SHARE = 0.1
 
 
 def judge_with_days(hours: Evidence, daily: Profile) -> tuple[CheckResult, Evidence]:
-    complete = timing.complete_partitions(daily, hours.as_of, hours.shape.lag, starts_whole=False)
+    complete = timing.complete_partitions(daily, hours.as_of, hours.shape, starts_whole=False)
     by_day, days = judge(replace(hours, profile=daily, complete=complete))
     result, hours = judge(replace(hours, country=days.country), infer=False)
     # Hourly rows are often loaded once a day. Only a user who asks for hours expects them by the hour.

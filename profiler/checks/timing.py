@@ -8,9 +8,11 @@ import numpy as np
 
 from profiler import tuning
 from profiler.model.calendar import Grain, moment_at, wall_second
+from profiler.model.landing import TableKind
 from profiler.model.metric import LAST
 from profiler.model.partitions import Partitions, partition_number, partition_start
 from profiler.model.profile import Profile
+from profiler.model.shape import Shape
 
 
 def load_grace(grain: Grain) -> int:
@@ -18,10 +20,12 @@ def load_grace(grain: Grain) -> int:
     return max(int(grain.length.total_seconds()) // 4, 3600)
 
 
-def complete_partitions(profile: Profile, as_of: datetime, lag: timedelta | None, starts_whole: bool) -> range:
+def complete_partitions(profile: Profile, as_of: datetime, shape: Shape, starts_whole: bool) -> range:
     """All but a first partition that the table began in, and the last ones that may still be filling."""
-    partitions = profile.partitions
-    due = wall_second(as_of - (lag or timedelta()), partitions.zone)
+    partitions, landing = profile.partitions, shape.landing
+    due = wall_second(as_of - (shape.lag or timedelta()), partitions.zone)
+    if landing.loaded_until is not None:
+        due = max(due, min(landing.loaded_until, wall_second(as_of, partitions.zone)))
     stop = min(max(partitions.index_of(due), 0), len(partitions))
     if stop == len(partitions) > 8 and due - partitions.edges[-1] < load_grace(partitions.grain):
         # Rows that stop much earlier than usual may await their last load.
@@ -29,6 +33,9 @@ def complete_partitions(profile: Profile, as_of: datetime, lag: timedelta | None
         usual = np.sort(np.nan_to_num(reached[:-1]))[2]
         stop -= int(reached[-1] < usual - 0.2 * partitions.grain.length.total_seconds())
     first = 0 if starts_whole else 1
+    if landing.kind is TableKind.LOG and landing.first_load is not None and shape.time == landing.written_at:
+        # Of the time before, a log has only each entity's last change.
+        first = max(first, partitions.index_of(landing.first_load) + 1)
     return range(first, max(stop, first))
 
 

@@ -16,6 +16,8 @@ from typing import Annotated, Any, Literal
 from profiler.config.values import FailOn, Sensitivity, fraction, last_moment, period
 from profiler.model.calendar import Grain
 from profiler.model.findings import Check, Severity
+from profiler.model.landing import TableKind
+from profiler.model.loaders import BOOKKEEPING_TABLES
 from profiler.model.table import ForeignKey, PrimaryKey
 
 Direction = Literal["both", "up", "down"]
@@ -44,10 +46,14 @@ class Tuning:
 class TableSettings:
     """What a user or a dbt project has said about one table. None means "infer it"."""
 
+    kind: TableKind | None = None
     time_column: str | Literal[False] | None = None  # False: the table has none
     date_format: str | None = None
     grain: Grain | None = None
     loaded_at: str | None = None
+    changed_at: str | None = None
+    entity_key: tuple[str, ...] | None = None
+    delete_marker: str | None = None
     lag: timedelta | None = None
     stale_after: Annotated[timedelta | None, period] = None  # dbt's `freshness`
     where: str | None = None
@@ -155,4 +161,8 @@ class Spec:
     options: Mapping[str, Any] = field(default_factory=dict)  # the command's other options, read, by name
 
     def selects(self, name: str) -> bool:
-        return (not self.tables or matches(name, *self.tables)) and not matches(name, *self.excluded, *_STATE_TABLES)
+        is_bookkeeping = matches(name.rpartition(".")[2], *BOOKKEEPING_TABLES)
+        is_asked_for = name.casefold() in map(str.casefold, self.tables)
+        if matches(name, *self.excluded, *_STATE_TABLES) or (is_bookkeeping and not is_asked_for):
+            return False
+        return not self.tables or matches(name, *self.tables)

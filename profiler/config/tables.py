@@ -13,6 +13,7 @@ from profiler.config.values import nearest
 from profiler.model.errors import TableError, UsageError
 from profiler.model.table import Column, Kind, Origin, PrimaryKey, Table
 
+_ONE_COLUMN = ("time_column", "loaded_at", "changed_at", "delete_marker", "segment")
 _FOR_EVERY_TABLE = [name for name, option in SCAN_OPTIONS.items() if option.file == TOP_OR_TABLE]
 
 
@@ -156,7 +157,11 @@ def _overlaid(under: TableSettings, over: TableSettings) -> TableSettings:
 
 def column_names(settings: TableSettings) -> list[str]:
     keys = [key for key in (settings.primary_key, *settings.foreign_keys) if key]
-    named = [settings.time_column, settings.loaded_at, settings.segment, *(settings.measures or ())]
+    named = [
+        *(getattr(settings, name) for name in _ONE_COLUMN),
+        *(settings.measures or ()),
+        *(settings.entity_key or ()),
+    ]
     return [name for name in [*named, *(column for key in keys for column in key.columns)] if name]
 
 
@@ -175,13 +180,11 @@ def _fitted(settings: TableSettings, table: Table) -> TableSettings:
     def found(names: Iterable[str]) -> tuple[str, ...]:
         return tuple(filter(None, map(table.find, names)))
 
-    changes: dict[str, Any] = {
-        name: table.find(column)
-        for name in ("time_column", "loaded_at", "segment")
-        if (column := getattr(settings, name))
-    }
+    changes: dict[str, Any] = {name: table.find(column) for name in _ONE_COLUMN if (column := getattr(settings, name))}
     if settings.measures:
         changes["measures"] = found(settings.measures) or None
+    if entity := settings.entity_key:
+        changes["entity_key"] = found(entity) if all(map(table.find, entity)) else None
     if key := settings.primary_key:
         changes["primary_key"] = replace(key, columns=found(key.columns)) if all(map(table.find, key.columns)) else None
     changes["foreign_keys"] = tuple(

@@ -9,7 +9,7 @@ import numpy as np
 
 from profiler.baselines.rhythm import Rhythm
 from profiler.incidents.grouping import ranked
-from profiler.incidents.offenders import offending_rows, offending_values
+from profiler.incidents.offenders import offending_rows, offending_values, scope_of
 from profiler.measure.survey import Survey
 from profiler.model import wording
 from profiler.model.calendar import wall_second
@@ -67,13 +67,17 @@ def _can_break_down(lead: Finding, table: TableResult) -> bool:
         and lead.series is not None
         and lead.start is not None
         and lead.segment is None
+        and not (
+            lead.columns and lead.series.view.startswith("written") and lead.columns[0] in table.shape.settles_after
+        )
         and table.profile is not None
     )
 
 
 def _segment_behind(lead: Finding, table: TableResult, survey: Survey) -> list[str]:
     """The one label that accounts for most of the change, found with one query on a few partitions."""
-    scope, clock = survey.scope, survey.scope.clock
+    scope = scope_of(lead, table, survey.scope)
+    clock = scope.clock
     dimensions = _dimensions(lead, survey)
     if not dimensions or clock is None or table.profile is None:
         return []

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from profiler.checks.values.views import ALL_VIEWS
 from profiler.model.calendar import wall_second
-from profiler.model.findings import Check, Finding, Symptom
+from profiler.model.findings import KEY_CHECKS, Check, Finding, Symptom
 from profiler.model.result import TableResult
 from profiler.sql import causes
 from profiler.sql.scope import Scope
@@ -14,7 +15,7 @@ from profiler.sql.scope import Scope
 
 def offending_rows(lead: Finding, table: TableResult, scopes: Mapping[str, Scope]) -> str | None:
     """None where the fault is rows that are not there."""
-    scope = scopes[table.name]
+    scope = scope_of(lead, table, scopes[table.name])
     if lead.check is Check.PRIMARY_KEY:
         return causes.duplicate_rows(scope, lead.columns)
     if lead.check is Check.RELATIONSHIPS:
@@ -30,6 +31,10 @@ def offending_rows(lead: Finding, table: TableResult, scopes: Mapping[str, Scope
         if clock and lead.start and lead.end
         else []
     )
+    landing = table.shape.landing
+    if lead.symptom is Symptom.DELETED:
+        marker = landing.deleted or landing.superseded
+        return causes.rows_where(scope, *during, scope.matches(marker)) if marker else None
     if lead.check is Check.NULLS:
         return causes.rows_where(scope, *during, scope.is_missing(lead.columns[0]))
     if clock and lead.symptom is Symptom.FUTURE_DATES:
@@ -47,7 +52,20 @@ def offending_rows(lead: Finding, table: TableResult, scopes: Mapping[str, Scope
     return causes.rows_where(scope, *during, f"{column} IS NOT NULL", order=column if is_low else f"{column} DESC")
 
 
+def scope_of(lead: Finding, table: TableResult, scope: Scope) -> Scope:
+    """The rows among which a finding was made, on its own clock."""
+    shape, landing = table.shape, table.shape.landing
+    markers = [marker for marker in (landing.deleted, landing.superseded) if marker]
+    clocks = [landing.written_at, shape.loaded_at, *(marker.time for marker in markers)]
+    time = next((axis for axis in clocks if axis and axis.column == lead.clock), scope.time)
+    if lead.symptom is Symptom.DELETED:
+        return replace(scope, time=time, without=())
+    hidden = [landing.deleted] if lead.clock or lead.check in KEY_CHECKS else []
+    hidden += [landing.superseded] if lead.symptom is Symptom.TWO_CURRENT else []
+    return replace(scope, time=time, without=tuple(dict.fromkeys(filter(None, (*scope.without, *hidden)))))
+
+
 def offending_values(lead: Finding, scope: Scope) -> str | None:
     """The condition that picks out the bad values, where the symptom has one."""
-    view = ALL_VIEWS.get(lead.series.view) if lead.series else None
+    view = ALL_VIEWS.get(lead.series.view.removeprefix("written_")) if lead.series else None
     return view.offenders(scope, lead.columns[0]) if view else None

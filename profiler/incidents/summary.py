@@ -13,7 +13,12 @@ from profiler.model.result import TableResult
 def summarise(table: TableResult, findings: Sequence[Finding]) -> str:
     lead, others = findings[0], findings[1:]
     if lead.check in KEY_CHECKS:
-        return _key_summary(table, [finding for finding in findings if finding.check is lead.check])
+        summary = _key_summary(table, [finding for finding in findings if finding.check is lead.check])
+        return (
+            f"{summary}. The latest batch of them was written on {wording.day(lead.written)}"
+            if lead.written
+            else summary
+        )
     same = [finding for finding in others if finding.check is lead.check]
     columns = list(dict.fromkeys(name for finding in same for name in finding.columns if name not in lead.columns))
     segments = list(dict.fromkeys(finding.segment for finding in same if finding.segment not in (None, lead.segment)))

@@ -2,30 +2,44 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import timedelta
 
 from profiler.config.spec import Spec, TableSettings
 from profiler.infer.labels import categories_among, dimensions_among, grouping_columns
+from profiler.infer.landing.histories import ReadGroups
+from profiler.infer.landing.kind import Clocks, KindSearch
+from profiler.infer.landing.maturity import Maturity
 from profiler.infer.measures import infer_measures
 from profiler.infer.privacy.personal import personal_columns, shown_columns
 from profiler.infer.sample import Sample
 from profiler.infer.time.axis import event_time, lost_times
 from profiler.infer.time.columns import TimeColumn, time_column
-from profiler.infer.time.delays import load_time, settling, usual_lag
+from profiler.infer.time.delays import settling
+from profiler.model.calendar import HOUR
 from profiler.model.errors import TableError
+from profiler.model.landing import TableKind
+from profiler.model.loaders import Role, role_of
 from profiler.model.shape import Shape
-from profiler.model.table import Kind
+from profiler.model.table import Kind, Origin, PrimaryKey
 from profiler.model.wording import listed
 from profiler.sql.scope import Scope
 
 
 def infer_shape(
-    scope: Scope, sample: Sample, settings: TableSettings, spec: Spec, last_time: str | None = None
+    scope: Scope,
+    sample: Sample,
+    settings: TableSettings,
+    spec: Spec,
+    read_groups: ReadGroups,
+    last_time: str | None = None,
 ) -> Shape:
     """`last_time` is the time column of an earlier scan, which stays for as long as it holds times."""
     table = scope.table
-    told = (settings.time_column, settings.loaded_at, last_time)
+    told = [settings.time_column, settings.loaded_at, settings.changed_at, last_time]
+    told += [name for name in table.kinds if role_of(name) in (Role.LOADED, Role.CHANGED)]
     times = {
         name: time
         for name, values in sample.columns.items()
@@ -47,35 +61,79 @@ def infer_shape(
         primary_key=(table.primary_key if settings.primary_key is None else settings.primary_key) or None,
         foreign_keys=tuple({key.columns: key for key in (*declared, *settings.foreign_keys)}.values()),
     )
-    if settings.time_column is False:
-        return shape
-    everything = list(times.values())
-    event: TimeColumn | None
-    if settings.time_column:
-        event = _told(times, settings.time_column)
-    elif last_time in times and times[last_time].usable_share:
-        event = times[last_time]
-    else:
-        event = event_time(scope, sample, [time for time in everything if time.name != settings.loaded_at])
-        event = event or (_told(times, settings.loaded_at) if settings.loaded_at else None)
-    if not settings.time_column:
+    event = _event(scope, sample, times, settings, last_time)
+    for name in filter(None, (settings.loaded_at, settings.changed_at)):
+        _told(times, name)
+    clocks = KindSearch(scope, sample, times, event, measures, shape.categories, settings).find(read_groups)
+    event, landing = clocks.event, clocks.landing
+    if settings.time_column is None and settings.kind is not TableKind.STATIC:
         shape = replace(shape, lost_times=lost_times(scope, sample, times, event, bool(measures)))
+    shape = _with_landing(shape, clocks, settings)
     if event is None:
-        hint = ["judged as a whole, since none of its times tracks new rows (--time-column names one)"] if times else []
-        return replace(shape, notes=(*shape.notes, *hint))
+        is_unexplained = times and settings.time_column is None and settings.kind is None and not landing.written_at
+        hint = ["judged as a whole, since none of its times tracks new rows (--time-column names one)"]
+        return replace(shape, notes=(*shape.notes, *(hint if is_unexplained else ())))
     if event.doubt:
         raise TableError(event.doubt)
-    loaded = _told(times, settings.loaded_at) if settings.loaded_at else load_time(event, everything)
-    lag = settings.lag
-    if lag is None and loaded and loaded is not event:
-        lag = usual_lag(event, loaded)
-    later = [time for time in everything if time is not loaded]
+    return shape if landing.kind.repeats_ids else _with_maturity(shape, clocks, sample, times, settings)
+
+
+def _event(
+    scope: Scope, sample: Sample, times: Mapping[str, TimeColumn], settings: TableSettings, last_time: str | None
+) -> TimeColumn | None:
+    if settings.time_column is False:
+        return None
+    if settings.time_column:
+        return _told(times, settings.time_column)
+    if last_time and last_time in times and times[last_time].usable_share:
+        return times[last_time]
+    stamps = (settings.loaded_at, settings.changed_at)
+    event = event_time(scope, sample, [time for time in times.values() if time.name not in stamps])
+    return event or (_told(times, settings.loaded_at) if settings.loaded_at else None)
+
+
+def _with_landing(shape: Shape, clocks: Clocks, settings: TableSettings) -> Shape:
+    landing = clocks.landing
+    ids = {*landing.own_columns, *landing.entity_key, *landing.version_key}
+    unwatched = {name for name in landing.own_columns if role_of(name) is not Role.OPERATION}
+    unwatched |= {landing.deleted.column} if landing.deleted and landing.kind is not TableKind.LOG else set()
+    own_key = PrimaryKey(landing.entity_key + landing.version_key) if landing.version_key else None
+    # What an earlier scan took for the key may have been one of the loader's own ids, which a replay renews.
+    is_stated = settings.primary_key is False or (shape.primary_key and shape.primary_key.origin is not Origin.INFERRED)
     return replace(
         shape,
-        time=event.axis,
-        loaded_at=loaded.axis if loaded else None,
-        lag=lag,
-        settles_after=settling(sample, event, later, shape.categories),
+        time=clocks.event.axis if clocks.event else None,
+        loaded_at=clocks.loaded.axis if clocks.loaded else None,
+        landing=landing if settings.lag is None else replace(landing, loaded_until=None),
+        lag=clocks.lag if settings.lag is None else settings.lag,
+        measures=tuple(name for name in shape.measures if name not in ids or settings.measures),
+        categories={name: labels for name, labels in shape.categories.items() if name not in unwatched},
+        dimensions=tuple(name for name in shape.dimensions if name not in unwatched),
+        primary_key=shape.primary_key if is_stated or not own_key else own_key,
+        notes=(*shape.notes, *clocks.notes),
+    )
+
+
+def _with_maturity(
+    shape: Shape, clocks: Clocks, sample: Sample, times: Mapping[str, TimeColumn], settings: TableSettings
+) -> Shape:
+    landing, created = shape.landing, clocks.stamp.created if clocks.stamp else clocks.event
+    assert created is not None
+    if not sample.rows:
+        return shape
+    stamps = (shape.loaded_at, landing.written_at)
+    later = [time for time in times.values() if time.axis not in stamps and time.name not in landing.own_columns]
+    waits = settling(sample, created, later, shape.categories)
+    maturity = Maturity(sample, created, clocks.stamp, shape.categories, shape.measures, waits)
+    moving = maturity.waits()
+    waits = {
+        name: max(waits.get(name, 0), moving.get(name, 0)) for name in sorted({*waits, *moving} - landing.own_columns)
+    }
+    is_updated = landing.kind is TableKind.APPEND and settings.kind is None and bool(moving)
+    return replace(
+        shape,
+        landing=replace(landing, kind=TableKind.UPDATED if is_updated else landing.kind, due=maturity.due()),
+        settles_after={name: timedelta(hours=math.ceil(wait / HOUR)) for name, wait in waits.items()},
     )
 
 

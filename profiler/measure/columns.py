@@ -69,10 +69,14 @@ def read_columns(survey: Survey, share: float | None = None, only: Sequence[str]
 
 
 def read_groups(
-    survey: Survey, group: str | None, share: float | None, only: Sequence[str]
+    survey: Survey,
+    group: str | None,
+    share: float | None,
+    only: Sequence[str],
+    wanted: dict[str, list[MetricKey]] | None = None,
 ) -> tuple[dict[str | None, Aggregates], dict[str, str]]:
     """Aggregates for each value of the SQL expression `group`, and the columns that the engine rejected."""
-    scope, wanted = survey.scope, metrics_of(survey)
+    scope, wanted = survey.scope, wanted or metrics_of(survey)
     groups = [*([group] if group else []), *([scope.clock.slot(survey.slot_seconds)] if scope.clock else [])]
     may_fail = min(_MOST_FAILING_COLUMNS, len(wanted) - 1)
     answers, failed = aggregate(survey, wanted, groups, [*history_filter(survey), *only], share, may_fail)

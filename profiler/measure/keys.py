@@ -16,6 +16,7 @@ from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.keys.targets import Target
 from profiler.infer.names import is_identifier
 from profiler.measure.primary_key import find_primary_key
+from profiler.measure.resends import other_keys, with_arrivals
 from profiler.measure.survey import Survey
 from profiler.measure.violations import broken_rows, count_duplicates, count_orphans, longest_clean_share, rows_checked
 from profiler.model.errors import QueryError, TableError
@@ -64,7 +65,7 @@ class _Database:
             self.singles[name] = self._listed(name, partial(single_nominees, self.tables[name], nouns))
             if survey.selected:
                 known = survey.shape.primary_key
-                work = partial(self._primary_key, survey)
+                work = partial(self._primary_key_with_arrivals, survey)
                 self.primary[name] = pool.submit(_attempt, work, Check.PRIMARY_KEY, known.columns if known else ())
 
     def outcomes(self) -> Iterator[tuple[str, list[Future[KeyResult]]]]:
@@ -78,11 +79,17 @@ class _Database:
             work = [(partial(self._known, survey, key), key.columns) for key in survey.shape.foreign_keys]
             if survey.settings.infer_foreign_keys:
                 taken = {column for key in survey.shape.foreign_keys for column in key.columns}
-                for rivals in self._listed(name, partial(linker.nominees, self.tables[name], keys[name])):
+                for rivals in self._listed(
+                    name, partial(linker.nominees, self.tables[name], survey.shape.landing.entity_key or keys[name])
+                ):
                     if not taken.issuperset(rivals[0].key.columns):
                         work.append((partial(self._first_to_hold, survey, rivals), rivals[0].key.columns))
             work.sort(key=lambda pair: pair[1])
-            yield name, [primary, *(self.pool.submit(_attempt, job, Check.RELATIONSHIPS, key) for job, key in work)]
+            others = (self.pool.submit(_attempt, job, Check.PRIMARY_KEY, ()) for job in other_keys(survey))
+            yield (
+                name,
+                [primary, *others, *(self.pool.submit(_attempt, job, Check.RELATIONSHIPS, key) for job, key in work)],
+            )
 
     def _listed(self, name: str, work: Callable[[], list[Item]]) -> list[Item]:
         """Nothing, if the work fails its table."""
@@ -91,6 +98,10 @@ class _Database:
             self.failures[name] = items
             return []
         return items
+
+    def _primary_key_with_arrivals(self, survey: Survey) -> KeyCheck | None:
+        check = self._primary_key(survey)
+        return check and with_arrivals(survey, check)
 
     def _primary_key(self, survey: Survey) -> KeyCheck | None:
         whole = replace(survey, plan=replace(survey.plan, keys_since=None)) if survey.plan.reads_whole_key else survey
@@ -119,6 +130,7 @@ class _Database:
             for nominee in self.singles[name]
             if nominee.claim is not Claim.UNIQUE or (table.axis is None and not is_identifier(nominee.columns[0]))
         ]
+        key = table.shape.landing.entity_key or key  # what other tables refer to is the entity, in any version
         columns = dict.fromkeys([*(key if len(key) == 1 else ()), *others])
         return [Target(table, column, (column,) == key) for column in columns if column in table.discrete]
 
@@ -126,7 +138,7 @@ class _Database:
         parent = self.surveys.get(find_name(key.parent, self.surveys) or "")
         columns = tuple(filter(None, map(parent.scope.table.find, key.parent_columns))) if parent else ()
         if parent and not key.parent_columns:
-            columns = self._key_columns(parent.name)
+            columns = parent.shape.landing.entity_key or self._key_columns(parent.name)
         if parent and len(columns) == len(key.columns):
             return count_orphans(survey, replace(key, parent=parent.name, parent_columns=columns), parent)
         if key.origin is Origin.INFERRED:

@@ -17,6 +17,7 @@ from profiler.infer.shape import infer_shape
 from profiler.infer.time.grain import infer_grain
 from profiler.measure.census import read_census
 from profiler.measure.cost import ReadingPlan, affordable_census, reading_plan, sample_share
+from profiler.measure.groups import read_whole_groups
 from profiler.model.calendar import DAY, HOUR, Grain
 from profiler.model.errors import TableError
 from profiler.model.limits import MAX_PARTITIONS
@@ -26,6 +27,7 @@ from profiler.model.profile import Census
 from profiler.model.shape import Shape
 from profiler.model.table import Table
 from profiler.sources.engine import Engine
+from profiler.sql.metrics import row_count
 from profiler.sql.scope import Scope
 
 Count = Callable[[Engine, Scope, int | None], Census]
@@ -44,6 +46,7 @@ class Survey:
     selected: bool = True  # else it serves only as a parent
     is_live: bool = True  # else --as-of is in the past
     share: float | None = None  # of its rows that the column pass reads; None for all
+    unjudged_rows: int = 0  # that the scope leaves out, and `rows` does not count
 
     @property
     def name(self) -> str:
@@ -52,6 +55,12 @@ class Survey:
     @property
     def rows(self) -> int:
         return self.census.rows
+
+    @property
+    def live_scope(self) -> Scope:
+        """Without the rows that are marked as deleted."""
+        deleted = self.shape.landing.deleted
+        return replace(self.scope, without=tuple(dict.fromkeys(filter(None, (*self.scope.without, deleted)))))
 
     @property
     def slot_seconds(self) -> int:
@@ -84,8 +93,9 @@ def survey_table(
     if not table.is_derived:
         scope, sample = with_derived_columns(engine, scope, sample, settings)
         table, settings = scope.table, with_fields(spec, scope.table, settings)
-    shape = infer_shape(scope, sample, settings, spec, last_time)
-    scope = replace(scope, time=shape.time)
+    read_groups = partial(read_whole_groups, engine, scope, sample, spec)
+    shape = infer_shape(scope, sample, settings, spec, read_groups, last_time)
+    whole, scope = scope, replace(scope, time=shape.time, without=shape.landing.unjudged if shape.time else ())
     census, counted_since = affordable_census(partial(count, engine, scope), scope, spec, settings.grain)
     if shape.time is None:
         return Survey(engine, scope, settings, sample, shape, census, None, ReadingPlan(), selected)
@@ -95,7 +105,9 @@ def survey_table(
     grain = settings.grain or infer_grain(census, is_readings)
     plan = reading_plan(scope, spec, grain, census, counted_since)
     share = sample_share(scope, spec, sample)
-    return Survey(engine, scope, settings, sample, shape, census, grain, plan, selected, is_live, share)
+    totals = engine.query(row_count(whole)) if scope.without and counted_since is None else []
+    unjudged = sum(max(int(total) - census.rows, 0) for (total,) in totals)
+    return Survey(engine, scope, settings, sample, shape, census, grain, plan, selected, is_live, share, unjudged)
 
 
 def partitions_of(survey: Survey) -> Partitions | None:

@@ -29,7 +29,7 @@ def key_rows(survey: Survey, columns: Sequence[str]) -> KeyRows:
         and values.quantile(0.99) - values.quantile(0.01) <= _RANGE_PER_ROW * survey.rows
     )
     is_large = survey.rows >= LARGE_TABLE
-    return KeyRows(survey.scope, tuple(columns), survey.slot_seconds, survey.keys_since, is_large, is_dense)
+    return KeyRows(survey.live_scope, tuple(columns), survey.slot_seconds, survey.keys_since, is_large, is_dense)
 
 
 def count_duplicates(survey: Survey, key: PrimaryKey) -> KeyCheck:

@@ -67,6 +67,8 @@ class Symptom(StrEnum):
     SHRANK = auto()
     BACKFILLED = auto()
     REWRITTEN = auto()
+    DELETED = auto()
+    TWO_CURRENT = auto()
 
     @classmethod
     def _missing_(cls, value: object) -> Symptom:
@@ -110,6 +112,8 @@ class Finding:
     parent: str | None = None  # the table that orphans point to
     series: SeriesKey | None = None  # of the chart in `TableResult.series`
     among: float | None = None  # for duplicates and orphans, the rows in their span
+    clock: str | None = None  # the column that `start` and `end` go by, where it is not the time axis
+    written: datetime | None = None  # the day on which a batch of duplicates came
     id: str = ""
     incident: str = ""
 

@@ -65,7 +65,7 @@ class TableResult:
         return {
             Check.VALUES: [(name,) for name in dict.fromkeys([*shape.measures, *shape.categories, *charted])],
             Check.PRIMARY_KEY: [shape.primary_key.columns] if shape.primary_key else [],
-            Check.NULLS: [(name,) for name in self.present],
+            Check.NULLS: [(name,) for name in self.present if name not in shape.landing.own_columns],
             Check.RELATIONSHIPS: [key.columns for key in shape.foreign_keys],
         }
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import StrEnum
 
+from profiler.model.landing import Landing
 from profiler.model.table import ForeignKey, Kind, PrimaryKey
 
 # A rarer value could point to one person, so no output names it.
@@ -65,6 +66,7 @@ class Shown(Set[str]):
 class Shape:
     time: TimeAxis | None = None
     loaded_at: TimeAxis | None = None
+    landing: Landing = field(default_factory=Landing)
     lost_times: Mapping[str, float] = field(default_factory=dict)  # would-be time columns, and their share unusable
     # How long rows usually take to arrive; None where nothing shows it.
     lag: timedelta | None = None
@@ -81,6 +83,11 @@ class Shape:
     primary_key: PrimaryKey | None = None
     foreign_keys: tuple[ForeignKey, ...] = ()
     notes: tuple[str, ...] = ()
+
+    @property
+    def is_by_last_write(self) -> bool:
+        """Rows move along the time axis as they are updated, so its newest partitions are always the fullest."""
+        return self.time is not None and self.time == self.landing.written_at and self.landing.kind.overwrites
 
     def may_name(self, column: str, rows: float, label: str | None = None) -> bool:
         """Whether an output may name this label, or else any of the sampled ones, when so many rows hold it."""

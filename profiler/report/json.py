@@ -28,6 +28,7 @@ def _attributes(*names: str) -> dict[str, Callable[[Any], Any]]:
 
 TABLE_FIELDS: Mapping[str, Callable[[TableResult], Any]] = {
     **_attributes("name", "status", "error", "rows"),
+    "kind": lambda table: None if table.error else table.shape.landing.kind,
     "time_column": lambda table: table.shape.time and table.shape.time.column,
     **_attributes("grain", "first_time", "last_time"),
     "primary_key": lambda table: table.shape.primary_key and table.shape.primary_key.columns,
@@ -38,6 +39,9 @@ TABLE_FIELDS: Mapping[str, Callable[[TableResult], Any]] = {
     ],
     "measures": lambda table: table.shape.measures,
     "loaded_at": lambda table: table.shape.loaded_at and table.shape.loaded_at.column,
+    "changed_at": lambda table: table.shape.landing.changed_at and table.shape.landing.changed_at.column,
+    "entity_key": lambda table: table.shape.landing.entity_key or None,
+    "delete_marker": lambda table: table.shape.landing.deleted and table.shape.landing.deleted.column,
     "lag_seconds": lambda table: table.shape.lag,
     "history_seconds": lambda table: table.history,
     "window_seconds": lambda table: table.window,
@@ -47,7 +51,7 @@ TABLE_FIELDS: Mapping[str, Callable[[TableResult], Any]] = {
 FINDING_FIELDS: Mapping[str, Callable[[Finding], Any]] = {
     **_attributes("id", "incident", "table", "check", "columns", "severity", "active", "start", "end"),
     **_attributes("observed", "expected", "lower", "upper", "message"),
-    **_attributes("symptom", "shift", "sampled", "segment", "parent"),
+    **_attributes("symptom", "shift", "sampled", "segment", "parent", "clock"),
 }
 INCIDENT_FIELDS: Mapping[str, Callable[[Incident], Any]] = {
     **_attributes("id", "table"),

@@ -7,9 +7,18 @@ from collections.abc import Iterable, Sequence
 
 from profiler.model import wording
 from profiler.model.findings import Incident
+from profiler.model.landing import TableKind
 from profiler.model.result import TableResult
 from profiler.model.table import ForeignKey, Origin, PrimaryKey
 
+_KINDS = {
+    TableKind.APPEND: " appended",
+    TableKind.UPDATED: " updated in place",
+    TableKind.LOG: " in a log of changes",
+    TableKind.SNAPSHOTS: " in stacked snapshots",
+    TableKind.RELOADED: " reloaded whole",
+    TableKind.STATIC: "",
+}
 _PLAIN_WORD = re.compile(r"[a-z]+,? ")
 
 
@@ -41,9 +50,11 @@ def column_names(table: TableResult) -> Iterable[str]:
 
 def extent(table: TableResult) -> str:
     rows = wording.counted(table.rows or 0, "row")
+    landing = table.shape.landing
+    rows += _KINDS[landing.kind] + (f" ({landing.loader})" if landing.loader else "")
     if not table.shape.time:
-        return f"{rows}, no time column"
-    grain = f" by {table.grain}" if table.grain else ""
+        return rows if landing.written_at else f"{rows}, no time column"
+    grain = f", by {table.grain}" if table.grain else ""
     first, last = table.first_time, table.last_time
     dates = f", {first.day} {first:%b %Y} to {last.day} {last:%b %Y}" if first and last else ""
     return f"{rows}{grain} on {table.shape.time.column}{dates}"
@@ -52,10 +63,13 @@ def extent(table: TableResult) -> str:
 def inferences(table: TableResult, most: int = 6) -> list[tuple[str, str]]:
     """(what, choice) for each choice besides the time column; lists are cut to `most` names."""
     shape = table.shape
+    landing = shape.landing
     choices = {
         "key": _key(shape.primary_key) if shape.primary_key else "",
         "references": wording.listed([_key(key) for key in shape.foreign_keys], most),
         "measures": wording.listed(shape.measures, most),
+        "changed at": landing.changed_at.column if landing.changed_at and landing.changed_at != shape.time else "",
+        "deletes marked by": landing.deleted.column if landing.deleted else "",
         "loaded at": shape.loaded_at.column if shape.loaded_at else "",
         "usual lag": wording.duration(shape.lag) if shape.lag else "",
         "holidays": table.country or "",

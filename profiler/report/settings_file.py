@@ -8,6 +8,7 @@ from typing import Any
 from profiler.config.emitting import setting
 from profiler.config.file import FORMAT_VERSION
 from profiler.model import wording
+from profiler.model.landing import TableKind
 from profiler.model.profile import KeyCheck
 from profiler.model.result import TableResult
 from profiler.model.table import ForeignKey, Origin, PrimaryKey
@@ -59,6 +60,13 @@ def _entry(table: TableResult) -> list[str]:
     heading = f"{setting(table.name)}:  # {visible(extent(table))}"
     if not table.rows:  # nothing has been learned that is worth keeping
         return [heading, *(f"  {line}" for line in lines)]
+    landing = shape.landing
+    # A table that is taken for one of these has only not yet shown that its rows change.
+    is_unproven = landing.kind in (TableKind.APPEND, TableKind.STATIC)
+    lines.append(f"{'# ' * is_unproven}kind: {landing.kind}  # {', '.join(TableKind)}")
+    lines += [f"changed_at: {setting(landing.changed_at.column)}"] if landing.changed_at else []
+    lines += [f"entity_key: {setting(landing.entity_key)}"] if landing.entity_key else []
+    lines += [f"delete_marker: {setting(landing.deleted.column)}"] if landing.deleted else []
     lines.append(f"time_column: {setting(shape.time.column) if shape.time else 'none'}")
     if shape.time:
         lines.append(f"grain: {table.grain}  # from hour to year")

@@ -80,6 +80,12 @@ class Clock:
         """The first wall second that is later than --as-of."""
         return wall_second(self.as_of, self.zone) + 1
 
+    def has_come(self) -> str:
+        """Neither a placeholder in the past nor one in the future."""
+        return self.between(
+            365 * DAY, wall_second(max(self.as_of, datetime.now(UTC)), self.zone) // DAY * DAY + DAY + _CLOCK_SLACK
+        )
+
     def since(self, second: int) -> str:
         return self._compared(">=", second)
 

@@ -68,7 +68,7 @@ def duplicates_by_slot(key: KeyRows) -> str:
 
 def with_rows_seen(key: KeyRows, violations: str, most: int) -> str:
     """Adds a row, with the slot ROWS_SEEN, that counts up to `most` of the table's rows as this statement saw them."""
-    seen = f"SELECT 1 AS one {key.scope.rows(*key.recent)} LIMIT {most}"
+    seen = f"SELECT 1 AS one {replace(key.scope, without=()).rows(*key.recent)} LIMIT {most}"
     return f"{violations} UNION ALL SELECT {ROWS_SEEN}, COUNT(*), 0 FROM ({seen}) AS seen"
 
 
@@ -122,7 +122,7 @@ def fits_bitmap(table: Table, names: Sequence[str]) -> bool:
 
 def _lacks_parent(key: KeyRows, parent: Scope, parent_columns: Sequence[str]) -> str:
     # A parent that its own filter hides, such as a soft-deleted customer, still exists.
-    parent = replace(parent, where=None, alias="p")
+    parent = replace(parent, where=None, without=(), alias="p")
     pairs = [
         comparable(key.scope, own, parent, theirs) for own, theirs in zip(key.columns, parent_columns, strict=True)
     ]

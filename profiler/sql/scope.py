@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
+from profiler.model.landing import Resent, RowSet
 from profiler.model.shape import Encoding, TimeAxis
 from profiler.model.table import Column, Kind, Table
 from profiler.sql.clock import Clock
@@ -21,6 +22,7 @@ class Scope:
     where: str | None = None  # the user's row filter
     time: TimeAxis | None = None
     alias: str = "t"
+    without: tuple[RowSet, ...] = ()  # such as the rows that record a delete
 
     @property
     def clock(self) -> Clock | None:
@@ -88,9 +90,19 @@ class Scope:
     def label(self, name: str) -> str:
         return self.dialect.label(self.column(name), self.table.kinds[name])
 
+    def matches(self, rows: RowSet) -> str:
+        """NULL where the row has nothing to go by."""
+        if isinstance(rows, Resent):
+            loaded, changed = self.clock_of(rows.loaded_at), self.clock_of(rows.changed_at)
+            return f"({loaded.between(rows.start, rows.end)} AND {changed.before(rows.before)})"
+        if rows.time:
+            return f"({self.clock_of(rows.time).has_come()})"
+        return f"{self.label(rows.column)} IN ({', '.join(map(self.dialect.text, rows.labels))})"
+
     def rows(self, *conditions: str, relation: str | None = None) -> str:
         """FROM and WHERE. `relation` stands in for the table's own, such as a sample of it."""
         filters = [f"({self.where}\n)"] if self.where else []  # the line break ends a trailing comment
+        filters += [f"CASE WHEN {self.matches(rows)} THEN 1 ELSE 0 END = 0" for rows in self.without]
         filters += conditions
         clause = f"FROM {relation or self.table.relation} AS {self.alias}"
         return f"{clause} WHERE {' AND '.join(filters)}" if filters else clause

@@ -29,7 +29,7 @@ from profiler.model.result import Series
 class NullCheck:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, profile = evidence, evidence.profile
-        names = profile.columns_with(PRESENT)
+        names = [name for name in profile.columns_with(PRESENT) if name not in evidence.shape.landing.own_columns]
         self._columns = []
         for name in names:
             missing = (profile[READ] - profile[PRESENT, name]).clip(0)

@@ -58,6 +58,13 @@ def unit_change(measure: Measure, run: range) -> UnitChange | None:
     return None
 
 
+def named_factor(step: float, slack: float) -> str:
+    """A step in the logarithm as "x100", if it is that close to a known factor, or else as "about /37"."""
+    factor = _FACTORS[np.argmin(np.abs(np.log(_FACTORS) - abs(step)))]
+    is_known = abs(abs(step) - np.log(factor)) < slack
+    return f"{'' if is_known else 'about '}{'x' if step > 0 else '/'}{factor if is_known else np.exp(abs(step)):,.0f}"
+
+
 _Found = tuple[Symptom, str, Bools] | None  # the symptom, a sentence, and the partitions that show it
 
 
@@ -117,7 +124,7 @@ class _Step:
         is_exact = is_known and (factor >= 1000 or measure.count[self.core].min() >= enough)
         if not is_step or (self._still_counts and not is_exact):
             return None
-        by = f"{'' if is_known else 'about '}{'x' if step > 0 else '/'}{factor if is_known else np.exp(size):,.0f}"
+        by = named_factor(step, min(0.25, 0.05 + 3 * noise))
         return Symptom.UNIT_CHANGE, f"This looks like a unit change ({by})", progress > 0.5
 
     @property

@@ -145,8 +145,15 @@ def _stale(evidence: Evidence, since: int, severity: Severity, detail: str) -> C
     age = evidence.as_of - newest
     is_date = axis.kind is Kind.DATE or newest.time().isoformat() == "00:00:00"
     when = wording.day(newest) if is_date else wording.partition(newest, Grain.HOUR)
-    message = f"the newest row is from {when}, {wording.duration(age)} ago{detail}"
-    may_lag = evidence.shape.lag is None and age <= max(_LAG_WORTH_NAMING, 4 * evidence.grain.length)
+    what = (
+        "write" if axis == evidence.shape.landing.written_at and not evidence.shape.landing.kind.repeats_ids else "row"
+    )
+    message = f"the newest {what} is from {when}, {wording.duration(age)} ago{detail}"
+    may_lag = (
+        evidence.shape.lag is None
+        and axis != evidence.shape.loaded_at
+        and age <= max(_LAG_WORTH_NAMING, 4 * evidence.grain.length)
+    )
     if may_lag and severity is not Severity.INFO:
         message += ". If it always arrives this late, set `lag`"
     now = wall_second(evidence.as_of, zone)

@@ -30,7 +30,7 @@ def signal(evidence: Evidence) -> Signal:
     return Signal(np.log(counts), rule.limit(), -float(np.log1p(-drop)), unlearned=evidence.is_holiday)
 
 
-def check(evidence: Evidence, baseline: Baseline, emptiness: Emptiness, closures: Bools) -> CheckResult:
+def check(evidence: Evidence, baseline: Baseline, emptiness: Emptiness, closures: Bools, verb: str = "") -> CheckResult:
     """`closures` are the holidays on which the table may be empty."""
     rows, scale = evidence.profile[ROWS], _exposure(evidence)
     is_closed = emptiness.closed & (rows == 0)
@@ -45,7 +45,7 @@ def check(evidence: Evidence, baseline: Baseline, emptiness: Emptiness, closures
     for flagged in ((flags == side) & kind for side in (-1, 1) for kind in (excused, ~excused)):
         for run in runs(flagged, is_closed):
             places = run.start + np.flatnonzero(flagged[run.start : run.stop])
-            result.findings.append(_finding(evidence, baseline, series, run, places, bool(excused[run.start])))
+            result.findings.append(_finding(evidence, baseline, series, run, places, bool(excused[run.start]), verb))
     return result
 
 
@@ -86,7 +86,7 @@ def _holiday_explains(evidence: Evidence, baseline: Baseline) -> Bools:
 
 
 def _finding(
-    evidence: Evidence, baseline: Baseline, series: Series, run: range, places: Ints, excused: bool
+    evidence: Evidence, baseline: Baseline, series: Series, run: range, places: Ints, excused: bool, verb: str
 ) -> Finding:
     errors = baseline.errors[places]
     is_gross = (np.abs(errors) >= np.log(tuning.GROSS_RATIO)) & (baseline.margin[places] >= tuning.CLEAR_BANDS)
@@ -96,7 +96,7 @@ def _finding(
     observed, expected = series.observed[places].mean(), series.expected[places].mean()
     rate = "" if len(run) == 1 else " an hour" if evidence.grain is Grain.HOUR else f" a {evidence.grain}"
     message = (
-        f"{wording.counted(observed, 'row')}{rate} {evidence.when(run)}, "
+        f"{wording.counted(observed, 'row')}{verb}{rate} {evidence.when(run)}, "
         f"{change(round(observed), max(round(expected), 1))} the {expected:,.0f} expected"
     )
     if len(run) == 1 and evidence.grain is Grain.DAY:

@@ -70,6 +70,8 @@ class SampledTable:
 
     def is_bookkeeping(self, name: str) -> bool:
         """Written by the loader, so it differs between two loads of the same row."""
+        if name != self.axis and name in self.shape.landing.own_columns:
+            return True
         if name == self.axis or self.bare_name(name) == "id" or not set(self.noun).isdisjoint(self.stem(name)):
             return False
         is_stamp = self.table.by_name[name].holds_times and says(name, vocabulary.CHANGE_TIMES)

@@ -11,6 +11,7 @@ from profiler.infer.names import last_word, names_row_time, own_name, says, tabl
 from profiler.infer.sample import Sample
 from profiler.infer.time.columns import TimeColumn, today
 from profiler.model.calendar import DAY, HOUR, wall_second
+from profiler.model.loaders import Role, role_of
 from profiler.model.table import Kind
 from profiler.sql.scope import Scope
 
@@ -60,10 +61,10 @@ def lost_times(
 
 
 def is_load_time(name: str) -> bool:
-    return says(name, vocabulary.LOAD_TIMES)
+    return role_of(name) is Role.LOADED or says(name, vocabulary.LOAD_TIMES)
 
 
-def _is_change_time(name: str) -> bool:
+def is_change_time(name: str) -> bool:
     return says(name, vocabulary.CHANGE_TIMES) and not is_load_time(name)
 
 
@@ -73,17 +74,17 @@ def _can_be_axis(scope: Scope, sample: Sample, time: TimeColumn, entities: bool)
     if says(name, vocabulary.BIRTH_TIMES) and not _names_table(scope, name):
         return False
     if not sample.rows or name in scope.table.partition_columns:
-        return not _is_change_time(name)
+        return not is_change_time(name)
     if time.usable_share < 0.5 or time.quantile(0.75) > today(scope):
         return False
     first, middle, last = (time.quantile(share) for share in (0.05, 0.5, 0.95))
-    if entities or _is_change_time(name) or is_load_time(name) or says(name, vocabulary.CREATION_TIMES):
+    if entities or is_change_time(name) or is_load_time(name) or says(name, vocabulary.CREATION_TIMES):
         # Stamped on the whole table at once, by a load or a migration.
         stamped = max(middle - first, last - middle) < HOUR or min(middle - first, last - middle) == 0
         if stamped and (entities or last - first < HOUR or len(time.values.distinct) <= 2):
             return False
     rows = max(sample.rows, 0 if sample.is_whole else scope.table.estimated_rows or 0)
-    if _is_change_time(name):
+    if is_change_time(name):
         # Where rows are rewritten they crowd into the last days; an even spread shows that they are only added.
         return not entities and rows >= _FEWEST_ENTITIES and abs(middle - (first + last) / 2) < 0.15 * (last - first)
     if not entities:
@@ -107,7 +108,7 @@ def _score(scope: Scope, time: TimeColumn) -> float:
     name = time.name
     if is_load_time(name) or own_name(name).startswith("_"):
         score = -3.0
-    elif _is_change_time(name):
+    elif is_change_time(name):
         score = -4.0
     elif says(name, vocabulary.CLOSING_TIMES | vocabulary.PLANNED_TIMES):
         score = 3.0 if _names_table(scope, name) and words(name)[1:2] != ("end",) else -2.0

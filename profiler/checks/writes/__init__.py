@@ -1,0 +1,1 @@
+"""Tables whose rows change, judged by when those were written."""

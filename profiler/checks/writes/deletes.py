@@ -1,0 +1,74 @@
+"""Many rows deleted at once."""
+
+from __future__ import annotations
+
+from datetime import tzinfo
+
+import numpy as np
+
+from profiler import tuning
+from profiler.baselines.arrays import ratio, sum_before
+from profiler.checks.evidence import Evidence
+from profiler.metrics.labels import LABEL
+from profiler.model import wording
+from profiler.model.calendar import DAY, Grain, moment_at
+from profiler.model.findings import Check, Finding, Severity, Symptom
+from profiler.model.metric import READ, ROWS, MetricKey
+from profiler.model.profile import Aggregates, Profile
+from profiler.model.shape import Shape
+
+
+def mass_deletes(table: str, shape: Shape, deletes: Aggregates, clock: str, rows: float, zone: tzinfo) -> list[Finding]:
+    """`deletes` are by day, and `rows` is how many things the table has ever held."""
+    counts, findings = deletes.values[MetricKey(ROWS)], []
+    left = rows - sum_before(counts)
+    for place in np.flatnonzero((counts >= tuning.GROSS_SCAN_ROWS) & (counts >= tuning.MASS_DELETE * left)):
+        second, count = int(deletes.slots[place]) * DAY, counts[place]
+        # A purge that comes every month is no news, and nor are old deletes that a re-sync stamps again.
+        usual = np.sort(np.append(counts[:place], [0, 0]))[-2]
+        is_restamped = clock == (shape.loaded_at and shape.loaded_at.column) and any(
+            start < second + DAY and second < end and (shape.landing.first_load == start)
+            for start, end in shape.landing.bulk_loads
+        )
+        if count < tuning.ROUTINE_MARGIN * max(usual, np.median(counts) if len(counts) > 6 else 0) or is_restamped:
+            continue
+        share, start, end = min(count / left[place], 1), moment_at(second, zone), moment_at(second + DAY, zone)
+        before = f"on other days, {counts[:place].max():,.0f} at most" if place else "none had been before"
+        message = (
+            f"{wording.counted(count, 'row')} ({wording.percent(share)} of all) were deleted "
+            f"{wording.span(start, end, Grain.DAY)}; {before}"
+        )
+        severity = Severity.ERROR if share >= tuning.GROSS_DELETE else Severity.WARN
+        finding = Finding(
+            table, Check.ROW_COUNT, (), severity, Symptom.DELETED, message, start, end, count, usual, clock=clock
+        )
+        findings.append(finding)
+    return findings
+
+
+def mass_flags(writes: Evidence, by_creation: Profile) -> list[Finding]:
+    """A flag of any name that was set on much of the table at once, and that new rows do not begin with."""
+    profile, findings = writes.profile, []
+    for key, counts in profile.values.items():
+        if key.metric is not LABEL or len(writes.shape.categories[key.column]) != 2 or key not in by_creation.values:
+            continue
+        rows, newest = profile[READ], slice(-writes.rhythm.week, None)
+        usual = ratio(sum_before(counts), sum_before(rows) * (sum_before(rows) >= tuning.MANY))
+        is_mass = (counts >= max(tuning.GROSS_DELETE * rows.sum(), tuning.GROSS_SCAN_ROWS)) & (usual < 0.15)
+        if by_creation.values[key][newest].sum() > 0.75 * by_creation[READ][newest].sum():
+            continue
+        for place in np.flatnonzero(is_mass & (counts >= 0.6 * rows)).tolist():
+            run, share = range(place, place + 1), counts[place] / rows.sum()
+            label = (
+                f"'{key.argument}'" if writes.shape.may_name(key.column, counts[place], key.argument) else "one value"
+            )
+            message = (
+                f"{key.column} was set to {label} in {wording.counted(counts[place], 'row')} "
+                f"({wording.percent(share)} of all) {writes.when(run)}; "
+                f"{wording.percent(usual[place])} of the rows written before have it"
+            )
+            details = {"observed": float(counts[place] / rows[place]), "expected": float(usual[place])}
+            findings.append(
+                writes.finding(Check.VALUES, key.column, Severity.ERROR, Symptom.HIGH, run, message, **details)
+            )
+    return findings

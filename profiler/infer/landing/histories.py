@@ -1,0 +1,177 @@
+"""Find the id that a log or a stack of copies repeats, and the clock by which it does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from profiler.config.spec import TableSettings
+from profiler.infer import vocabulary
+from profiler.infer.landing.markers import marked
+from profiler.infer.landing.versions import FEWEST_PAIRS, Versions
+from profiler.infer.names import endings, is_identifier, says, stem, table_words, words
+from profiler.infer.sample import Sample
+from profiler.infer.time.axis import is_change_time, is_load_time
+from profiler.infer.time.columns import TimeColumn
+from profiler.infer.values import MOST
+from profiler.model.calendar import DAY
+from profiler.model.landing import Marker, TableKind
+from profiler.model.loaders import Role, role_of
+from profiler.sql.scope import Scope
+
+# All the rows of some of a column's values; None where that cannot be had.
+ReadGroups = Callable[[str], Sample | None]
+
+_MOST_TRIED, _MOST_READ = 6, 2
+_TELLING_PAIRS = 30  # that a sample would have drawn, had ids repeated
+_ROW_IDS = vocabulary.ROW_IDS - {"key"}
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    kind: TableKind
+    versions: Versions
+    time: TimeColumn  # of the versions' sample
+    key: tuple[str, ...]  # of one version or copy; empty if none holds
+
+
+@dataclass(frozen=True, eq=False)
+class HistorySearch:
+    scope: Scope
+    sample: Sample
+    times: Mapping[str, TimeColumn]
+    event: TimeColumn | None  # the time that the table would be judged by, were its rows only added
+    measures: tuple[str, ...]
+    deleted: Marker | None
+    has_operations: bool
+    settings: TableSettings
+    read_groups: ReadGroups
+
+    def find(self) -> History | None:
+        if not self.times or (self.settings.kind and not self.settings.kind.repeats_ids):
+            return None
+        reads = 0
+        for key in self._keys():
+            versions: Versions | None = self._versions(self.sample, key)
+            if not self.sample.is_whole:
+                if not versions or reads == _MOST_READ or not self._is_worth_reading(versions):
+                    continue
+                reads, groups = reads + 1, self.read_groups(key[0])
+                versions = self._versions(groups, key) if groups and groups.rows else versions
+            if versions and (found := self._snapshots(versions) or self._log(versions)):
+                return found
+        return None
+
+    def _versions(self, sample: Sample, key: tuple[str, ...]) -> Versions:
+        times = self.times
+        if sample is not self.sample:
+            times = {name: replace(time, values=sample.columns[name]) for name, time in times.items()}
+        return Versions(self.scope.table, sample, times, key, ~marked(self.deleted, sample, times))
+
+    def _keys(self) -> Iterator[tuple[str, ...]]:
+        if self.settings.entity_key:
+            yield from [self.settings.entity_key] if self.sample.columns.keys() >= {*self.settings.entity_key} else []
+            return
+        declared = self.scope.table.primary_key
+        names = [
+            name
+            for name, values in self.sample.columns.items()
+            if name not in self.times and role_of(name) is None and (not declared or declared.columns != (name,))
+            if (values.is_text or values.is_whole) and values.filled_share >= 0.9
+            if len(values.distinct) > FEWEST_PAIRS or self._is_own_id(name)
+        ]
+
+        def rank(name: str) -> tuple[bool, bool, bool, int]:
+            distinct = len(self.sample.columns[name].distinct)
+            return not self._is_own_id(name), name in self.measures, not is_identifier(name), -distinct
+
+        yield from ((name,) for name in sorted(names, key=rank)[:_MOST_TRIED])
+
+    def _is_own_id(self, name: str) -> bool:
+        """`id`, or `order_id` in `orders` and in `orders_history`."""
+        noun = [word for word in table_words(self.scope.table.name) if word not in vocabulary.HISTORIES]
+        return "".join(words(name)) in _ROW_IDS or (is_identifier(name) and "".join(stem(name)) in endings(noun))
+
+    @property
+    def _is_announced(self) -> bool:
+        """By the user, by a column of operations, or by a loader's columns for validity."""
+        ends = any(role_of(name) is Role.ENDED for name in self.sample.columns)
+        return self.has_operations or ends or self.settings.kind is not None
+
+    def _is_worth_reading(self, spread: Versions) -> bool:
+        """A sample from all over the table draws two rows of one id only by luck, and in a large table never."""
+        [name, *_], rows = spread.key, self.scope.table.estimated_rows or 0
+        if spread.clocks:
+            return self._is_own_id(name) or self.settings.entity_key is not None or spread.keeps_content
+        is_blind = not rows or self.sample.rows**2 / rows < _TELLING_PAIRS
+        is_named = any(is_change_time(time) or says(time, vocabulary.VERSIONS) for time in self.times)
+        may_hide = self._is_announced or (is_blind and (is_named or len(self.times) > 1))
+        return may_hide and spread.repeats < _TELLING_PAIRS and name not in self.measures
+
+    def _snapshots(self, versions: Versions) -> History | None:
+        if self.settings.kind is TableKind.LOG:
+            return None
+        for time in sorted(versions.clocks, key=lambda time: len(time.values.distinct)):
+            is_named = self.settings.kind is TableKind.SNAPSHOTS or says(time.name, vocabulary.COPIES)
+            if versions.varies(time.name) < MOST or not versions.are_copies(time, 2 if is_named else 3):
+                continue
+            # A panel, such as each shop's daily sales, has the same ids too, but new figures under them.
+            is_stamp = role_of(time.name) is not None or is_load_time(time.name)
+            is_event = self.event is not None and self.event.name == time.name and not is_stamp
+            if is_named or not is_event or versions.unchanged_share(time) >= 0.5:
+                return self._history(TableKind.SNAPSHOTS, versions, time)
+        return None
+
+    def _log(self, versions: Versions) -> History | None:
+        told = self.settings.changed_at
+        time = versions.times.get(told) if told else versions.change_time()
+        if time is None or self.settings.kind is TableKind.SNAPSHOTS:
+            return None
+        if self.settings.kind is None and not self._behaves_as_log(versions, time):
+            return None
+        return self._history(TableKind.LOG, versions, time)
+
+    def _behaves_as_log(self, versions: Versions, time: TimeColumn) -> bool:
+        is_own = self._is_own_id(versions.key[0]) or self.settings.entity_key is not None
+        if not is_own and not versions.keeps_content:
+            return False
+        if self._is_announced or versions.closing(time):
+            return True
+        stamps = [it for it in versions.clocks if role_of(it.name) is Role.LOADED or is_load_time(it.name)]
+        since = min(np.nanmin(it.seconds) for it in stamps or [time])
+        if not versions.have_always_repeated(time, since) or (
+            versions.unchanged_share(time) > MOST and stamps == [time]
+        ):
+            return False
+        is_named = is_change_time(time.name) or role_of(time.name) is not None
+        if is_own:
+            is_common = versions.repeats >= 0.2 * len(versions.rows)
+            return (is_named or versions.created is not None or is_common) and not versions.are_parts
+        if versions.created is None:
+            return (
+                is_named
+                and not versions.has_row_id
+                and versions.clocks == [time, *(it for it in stamps if it is not time)]
+            )
+        # Events that carry their user's details look much the same, but are already judged by their own time.
+        is_event = self.event is not None and self.event.name == time.name and versions.has_row_id
+        return (is_named or not is_event) and _begin_at_creation(versions, time)
+
+    def _history(self, kind: TableKind, versions: Versions, time: TimeColumn) -> History:
+        version = (time.name, *(versions.tie_breaker(time) if kind is TableKind.LOG else ()))
+        if versions.tied_share(version) > 1 - MOST and not self.settings.entity_key:
+            # The id may be one part of a longer one, as an order's is in its lines.
+            parts = [name for name, values in versions.sample.columns.items() if values.filled_share == 1]
+            parts = [name for name in parts if is_identifier(name) or says(name, vocabulary.ORDINALS)]
+            longer = (replace(versions, key=(*versions.key, name)) for name in parts if role_of(name) is None)
+            versions = next((it for it in longer if it.clocks and it.tied_share(version) < 0.01), versions)
+        holds = versions.tied_share(version) <= 1 - MOST or self.settings.entity_key
+        return History(kind, versions, time, (*versions.key, *version) if holds else ())
+
+
+def _begin_at_creation(versions: Versions, time: TimeColumn) -> bool:
+    assert versions.created
+    delays = (time.seconds - versions.created.seconds)[versions.rows]
+    return bool((delays >= -DAY).mean() >= MOST and (delays <= 2 * DAY).sum() >= 0.1 * versions.entities)

@@ -1,0 +1,210 @@
+"""Columns that fill in or move on after their row has arrived, and how long that takes.
+
+New rows that lack something look just like a fault in new rows. So each rule asks for what a fault would not show.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from profiler.infer import vocabulary
+from profiler.infer.landing.stamps import Stamp
+from profiler.infer.names import last_word, says
+from profiler.infer.sample import Sample
+from profiler.infer.time.columns import TimeColumn, today
+from profiler.infer.values import MOST, Values
+from profiler.model.calendar import DAY
+from profiler.model.landing import Marker
+from profiler.model.partitions import Bools, Floats
+
+_FEWEST_ROWS = 8
+_NEWEST_ROWS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Maturity:
+    sample: Sample
+    created: TimeColumn
+    stamp: Stamp | None
+    categories: Collection[str]
+    measures: Collection[str]
+    known: Mapping[str, float]  # the waits that later times have shown, in seconds
+
+    def waits(self) -> dict[str, float]:
+        """Seconds, by column."""
+        waits = dict(self._statuses)
+        for name, values in self._columns():
+            outcome = self._outcome(name, values)
+            if due := self._explained(name, outcome):
+                waits[name] = min(self._delay(outcome) or np.inf, self._statuses[due.column])
+            elif self._comes_with_updates(outcome):
+                waits[name] = self._delay(outcome)
+            elif name in self.measures and self._grows(values):
+                waits[name] = self._delay(values.filled, share=0.99)
+        return {name: wait for name, wait in waits.items() if wait}
+
+    def due(self) -> dict[str, Marker]:
+        found = {name: self._explained(name, values.filled) for name, values in self._columns()}
+        return {name: marker for name, marker in found.items() if marker and marker.labels}
+
+    def _columns(self) -> Iterator[tuple[str, Values]]:
+        if self._statuses or self.stamp:
+            clocks = (self.created.name, self.stamp and self.stamp.time.name)
+            yield from ((name, values) for name, values in self.sample.columns.items() if name not in clocks)
+
+    def _outcome(self, name: str, values: Values) -> Bools:
+        """An amount that is yet to come is as often zero as missing."""
+        if name in self.measures and not values.is_text:
+            return np.asarray(np.nan_to_num(values.by_row(values.numbers)) != 0)
+        return values.filled
+
+    @cached_property
+    def _age(self) -> Floats:
+        seconds = np.where(self.created.seconds <= today(self.created.scope), self.created.seconds, np.nan)
+        return np.asarray(np.nanmax(seconds, initial=-np.inf) - seconds)
+
+    @cached_property
+    def _span(self) -> float:
+        return float(np.nanquantile(self._age, 0.99)) if np.isfinite(self._age).any() else 0.0
+
+    @cached_property
+    def _old(self) -> Bools:
+        return np.asarray(self._age > self._span / 3)
+
+    @cached_property
+    def _newest(self) -> Bools:
+        ages = np.sort(self._age)
+        return np.asarray(self._age <= ages[min(_NEWEST_ROWS, len(ages) // 20)])
+
+    @cached_property
+    def _statuses(self) -> dict[str, float]:
+        """The categories that move, with their waits."""
+        if self._old.sum() < _FEWEST_ROWS:
+            return {}
+        waits = {name: self._status_wait(name, self.sample.columns[name]) for name in self.categories}
+        return {name: wait for name, wait in waits.items() if wait}
+
+    def _status_wait(self, name: str, values: Values) -> float:
+        labels = [values.codes == code for code in range(len(values.distinct))]
+        is_named = last_word(name) in vocabulary.STATUSES and values.is_text
+        is_named = is_named and values.text_share(lambda label: len(label) > 2) > 0  # not a state such as CA
+        reached = [rows for rows in labels if self._comes_with_updates(rows, is_named)]
+        if reached:
+            return max(self._delay(rows) for rows in reached)
+        early = [
+            rows
+            for label, rows in zip(values.distinct, labels, strict=True)
+            if (is_named and says(label, vocabulary.UNFINISHED)) or self._is_early(rows, name, is_named)
+        ]
+        waits = [self._lasts_for(rows) for rows in early]
+        waits += [self._begins_after(rows) for rows in labels] if is_named else []
+        return max([*waits, self.known.get(name, 0)])
+
+    def _is_early(self, rows: Bools, name: str, is_named: bool) -> bool:
+        """Common in the newest rows and rare in old ones. The old ones that stayed so lack what the new ones lack."""
+        stuck = rows & self._old
+        if rows[self._newest].mean() < max(0.2, 4 * rows[self._old].mean()):
+            return False
+        if stuck.sum() < 3:
+            return is_named and self._fades(rows)
+        others = (values.filled for other, values in self.sample.columns.items() if other != name)
+        return (is_named and self._fades(rows)) or any(
+            filled[rows].mean() < 1 - MOST and filled[self._old].mean() > 0.5 for filled in others
+        )
+
+    def _fades(self, rows: Bools) -> bool:
+        """A label that was brought in on some day has the same share ever since. One that rows leave thins out."""
+        ages = self._age[rows & ~self._old]
+        if len(ages) < 2 * _FEWEST_ROWS:
+            return False
+        middle, last = np.nanquantile(ages, [0.4, 0.98])
+        younger, older = self._age <= middle, (self._age > (middle + last) / 2) & (self._age <= last)
+        return bool(older.sum() >= _FEWEST_ROWS and rows[older].mean() < 0.55 * rows[younger].mean())
+
+    def _lasts_for(self, rows: Bools) -> float:
+        """The age up to which rows hold an early label, less those that hold it for good."""
+        order = np.argsort(self._age)[: int(np.isfinite(self._age).sum())]
+        surplus = np.cumsum(rows[order] - 1.5 * rows[self._old].mean() - 0.005)
+        if not len(order) or surplus.max() <= 0:
+            return 0
+        age = float(self._age[order[np.argmax(surplus >= 0.99 * surplus.max())]])
+        return age + DAY if age < self._span / 3 else 0
+
+    def _begins_after(self, rows: Bools) -> float:
+        """The age before which no row has a label, if it then comes on by degrees. One that was lost stops at once."""
+        usual = rows[self._old].mean()
+        if usual * self._old.sum() < 2 * _FEWEST_ROWS:
+            return 0
+        first = float(np.nanmin(self._age[rows]))
+        after = (self._age >= first) & (self._age <= min(2 * first, self._span / 3))
+        is_gradual = usual * after.sum() >= _FEWEST_ROWS and rows[after].mean() < 0.5 * usual
+        return 2 * first + DAY if is_gradual and usual * (self._age < first).sum() >= 3 else 0
+
+    def _explained(self, name: str, outcome: Bools) -> Marker | None:
+        """The labels of a status under which a column is filled, if under others it never is, as in the newest rows."""
+        if outcome.all() or not outcome.any() or outcome[self._newest].mean() > 0.8 * outcome[self._old].mean():
+            return None
+        for status in self._statuses:
+            values = self.sample.columns[status]
+            codes = values.codes[values.filled]
+            shares = np.bincount(codes, outcome[values.filled], len(values.distinct)) / values.counts.clip(1)
+            lacking = np.isin(values.codes, np.flatnonzero(shares <= 0.02))
+            rest = self._old & ~lacking
+            if status != name and lacking[self._newest].mean() >= 0.2 and rest.any() and outcome[rest].any():
+                # Judged on old rows, so that a fault in new ones cannot make their label look like an early one.
+                is_due = [
+                    (rows := self._old & (values.codes == code)).any() and outcome[rows].mean() >= MOST
+                    for code in range(len(values.distinct))
+                ]
+                if not (lacking & self._old & outcome).sum() > 0.02 * (lacking & self._old).sum():
+                    return Marker(
+                        status, tuple(str(it) for it, due in zip(values.distinct, is_due, strict=True) if due)
+                    )
+        return None
+
+    def _comes_with_updates(self, outcome: Bools, is_named: bool = False) -> bool:
+        """Rows that were written once lack it, and not merely because they are the newest."""
+        stamp = self.stamp
+        if stamp is None or outcome.all() or outcome[stamp.touched].sum() < _FEWEST_ROWS:
+            return False
+        share, fresh = outcome[stamp.touched].mean(), stamp.untouched
+        if not fresh.any() or outcome[fresh].mean() > share / 5:
+            return False
+        if is_named:
+            return True
+        if share * (fresh & self._old).sum() >= 3 and outcome[fresh & self._old].mean() <= share / 5:
+            return True
+        having, lacking = (stamp.delays[stamp.known & self._old & rows] for rows in (outcome, ~outcome))
+        if min(len(having), len(lacking)) >= _FEWEST_ROWS and np.quantile(lacking, 0.7) < np.quantile(having, 0.1):
+            return True
+        # A fault begins at some time of creation or of writing. This began at neither.
+        latest = np.flatnonzero(stamp.touched)[np.argsort(stamp.time.seconds[stamp.touched])[-_NEWEST_ROWS:]]
+        overtaken = ~outcome & ~self._old & (self._age > np.nanquantile(self._age[outcome], 3 / outcome.sum()))
+        is_exact = outcome[stamp.touched].mean() >= 0.995 and not (outcome & fresh).any()
+        is_whole = share * fresh.sum() >= _FEWEST_ROWS and outcome[self._old].mean() >= 0.9
+        return bool(is_whole and outcome[latest].mean() >= 0.1 and (overtaken.sum() >= _FEWEST_ROWS or is_exact))
+
+    def _grows(self, values: Values) -> bool:
+        """A counter or a balance is larger in the rows that have been written to for longer, however old they are."""
+        if self.stamp is None or values.is_text:
+            return False
+        rows = self.stamp.known & self._old & values.filled
+        if rows.sum() < _NEWEST_ROWS or np.ptp(values.codes[rows]) == 0:
+            return False
+        ranks = [
+            np.searchsorted(np.sort(column), column).astype(np.float64)
+            for column in (values.codes[rows], self.stamp.delays[rows])
+        ]
+        return bool(ranks[1].any() and abs(np.asarray(np.corrcoef(ranks))[0, 1]) > 0.15 + 3 / np.sqrt(rows.sum()))
+
+    def _delay(self, outcome: Bools, share: float = 0.9) -> float:
+        """The time in which nearly all such rows had their last write. A few are touched again much later."""
+        delays = self.stamp.delays[self.stamp.known & outcome] if self.stamp else np.empty(0)
+        if len(delays) < _FEWEST_ROWS:
+            return 0
+        most, nearly_all = np.quantile(delays, share), np.quantile(delays, 0.99)
+        return float(max(min(nearly_all, 2 * most), 0))

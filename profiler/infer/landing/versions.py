@@ -1,0 +1,232 @@
+"""Tell a log and a stack of copies from a table with one row for each id, by how the rows of one id differ."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from profiler import tuning
+from profiler.infer import vocabulary
+from profiler.infer.landing.markers import flag, marked
+from profiler.infer.names import is_identifier, says
+from profiler.infer.sample import Sample
+from profiler.infer.time.axis import is_change_time, is_load_time
+from profiler.infer.time.columns import TimeColumn, today
+from profiler.infer.values import MOST, equal_pairs
+from profiler.model.calendar import DAY, HOUR
+from profiler.model.landing import Marker
+from profiler.model.loaders import Role, role_of
+from profiler.model.partitions import Bools, Floats, Ints
+from profiler.model.table import Kind, Table
+
+FEWEST_PAIRS = 8
+_MOST_COMPARED = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Versions:
+    """The sampled rows that share an entity key, as pairs."""
+
+    table: Table
+    sample: Sample
+    times: Mapping[str, TimeColumn]
+    key: tuple[str, ...]
+    live: Bools  # a delete may carry nothing but its key
+
+    @cached_property
+    def entity(self) -> Ints:
+        return self.sample.groups(self.key) if len(self.key) > 1 else self.sample.columns[self.key[0]].codes
+
+    @cached_property
+    def rows(self) -> Ints:
+        return np.flatnonzero(self.live & np.all([self.sample.columns[name].filled for name in self.key], axis=0))
+
+    @cached_property
+    def entities(self) -> int:
+        return len(np.unique(self.entity[self.rows]))
+
+    def pairs(self, time: TimeColumn | None = None) -> tuple[Ints, Ints]:
+        """Each row and the next of its entity, in the order of a time."""
+        order = np.lexsort((*([time.seconds[self.rows]] if time else []), self.entity[self.rows]))
+        rows = self.rows[order]
+        is_same = np.diff(self.entity[rows]) == 0
+        return rows[:-1][is_same], rows[1:][is_same]
+
+    @cached_property
+    def _differs(self) -> dict[str, Bools]:
+        one, other = self.pairs()
+        return {name: values.codes[one] != values.codes[other] for name, values in self.sample.columns.items()}
+
+    @cached_property
+    def repeats(self) -> int:
+        return len(self.rows) - self.entities
+
+    @cached_property
+    def _is_no_copy(self) -> Bools:
+        """A load that ran twice must not change what the table is taken for."""
+        clocks = [differs for name, differs in self._differs.items() if name in self.times]
+        return np.asarray(np.any([np.zeros(self.repeats, dtype=bool), *clocks], axis=0))
+
+    def varies(self, name: str) -> float:
+        """The share of pairs that differ in a column."""
+        return float(self._differs[name][self._is_no_copy].sum() / max(self._is_no_copy.sum(), 1))
+
+    @cached_property
+    def clocks(self) -> list[TimeColumn]:
+        """The times that move on from one row of an entity to the next, as far as they say when that was written."""
+        if self._is_no_copy.sum() < FEWEST_PAIRS:
+            return []
+        moving = [time for time in self.times.values() if self.varies(time.name) >= 0.5 and self._is_stamp(time)]
+        return sorted(moving, key=lambda time: float(np.nanmean(time.seconds[self.rows])))
+
+    def _is_stamp(self, time: TimeColumn) -> bool:
+        seconds = time.seconds[self.rows]
+        is_plan = says(time.name, vocabulary.PLANNED_TIMES) or role_of(time.name) is Role.ENDED
+        return not (is_plan or time.doubt) and (seconds < today(time.scope)).mean() >= MOST
+
+    @cached_property
+    def created(self) -> TimeColumn | None:
+        """A time that stays as it is through all versions of an entity, and comes before them."""
+        fixed = [
+            time
+            for time in self.times.values()
+            if self.varies(time.name) < 1 - MOST and self._is_stamp(time) and len(time.values.distinct) > FEWEST_PAIRS
+        ]
+        return max(fixed, key=lambda time: float(np.nanmean(time.seconds[self.rows])), default=None)
+
+    @cached_property
+    def _content(self) -> list[str]:
+        """The business's own columns in which two rows seldom agree by luck."""
+        names = [name for name in self.sample.columns if name not in self.key and role_of(name) is None]
+        return [
+            name
+            for name in names[:_MOST_COMPARED]
+            if name not in self.times and equal_pairs(self.sample.columns[name].codes) < 0.3 * self.sample.rows**2
+        ]
+
+    @cached_property
+    def keeps_content(self) -> bool:
+        """Versions of one thing have most columns in common. The orders of one customer do not."""
+        content = [name for name in self._content if not self._is_row_id(name)]
+        return bool(content) and 2 * sum(self.varies(name) < 0.3 for name in content) >= len(content)
+
+    @property
+    def are_parts(self) -> bool:
+        """Rows that share an id but never another, as the lines of one order name different products."""
+        others = [name for name in self._content if is_identifier(name) and not self._is_row_id(name)]
+        return not self.keeps_content and any(self.varies(name) >= MOST for name in others)
+
+    @property
+    def has_row_id(self) -> bool:
+        return any(self._is_row_id(name) for name in self._content)
+
+    def _is_row_id(self, name: str) -> bool:
+        return len(self.sample.columns[name].distinct) >= 0.98 * self.sample.rows
+
+    def unchanged_share(self, time: TimeColumn) -> float:
+        """Of the rows that follow another of their entity, those that say nothing new."""
+        one, other = self.pairs(time)
+        codes = [self.sample.columns[name].codes for name in self._content if not self._is_row_id(name)]
+        return float(np.all([column[one] == column[other] for column in codes], axis=0).mean()) if codes else 0.0
+
+    def are_copies(self, time: TimeColumn, fewest: int) -> bool:
+        """Whether each of at least so many dates holds nearly the same entities as the one before."""
+        rows = self.rows[~np.isnan(time.seconds[self.rows])]
+        stamps, copy = np.unique(time.seconds[rows] // self._step(time), return_inverse=True)
+        if len(stamps) < fewest:
+            return False
+        cells = np.unique(self.entity[rows] * (len(stamps) + 1) + copy)
+        places = cells % (len(stamps) + 1)
+        stays = np.bincount(places[:-1], np.diff(cells) == 1, len(stamps))[:-1]
+        return bool(np.median(stays / np.bincount(places)[:-1]) >= 0.7)
+
+    def _step(self, time: TimeColumn) -> int:
+        """Copies are taken by the day, or where one day holds several, by the hour."""
+        one, other = self.pairs(time)
+        gaps = time.seconds[other] - time.seconds[one]
+        return HOUR if (gaps > 0).any() and np.median(gaps[gaps > 0]) < 0.6 * DAY else DAY
+
+    def change_time(self) -> TimeColumn | None:
+        """Of the moving times, the one that a loader or its name vouches for, or else the first."""
+
+        def rank(time: TimeColumn) -> tuple[bool, bool, bool, bool, bool]:
+            name = time.name
+            return (
+                role_of(name) is not Role.CHANGED,
+                self.closing(time) is None,
+                role_of(name) is not None or is_load_time(name),
+                not is_change_time(name),
+                self.varies(name) < 0.8,
+            )
+
+        return min(self.clocks, key=rank, default=None)
+
+    def later_writes(self, time: TimeColumn) -> Floats:
+        """When the versions after each entity's first were written."""
+        one, other = self.pairs(time)
+        return np.sort(time.seconds[other][time.seconds[other] > time.seconds[one]])
+
+    def have_always_repeated(self, time: TimeColumn, since: float) -> bool:
+        """Ids that began to repeat lately are a merge that broke."""
+        later = self.later_writes(time)
+        if len(later) < FEWEST_PAIRS:
+            return False
+        first, last = np.quantile(later, [0.02, 0.98])
+        newest = np.nanquantile(time.seconds[self.rows], 0.98)
+        return bool(last - first >= np.clip(0.5 * (newest - since), DAY / 2, tuning.DEAD_AFTER.total_seconds()))
+
+    def closing(self, start: TimeColumn) -> TimeColumn | None:
+        """The time that ends each version just as the next begins."""
+        one, other = self.pairs(start)
+        is_later = start.seconds[other] > start.seconds[one]
+        one, other = one[is_later], other[is_later]
+        for time in self.times.values():
+            slack = DAY if Kind.DATE in (time.axis.kind, start.axis.kind) else 1
+            meets = np.abs(time.seconds[one] - start.seconds[other]) <= slack
+            has_come = (time.seconds[self.rows] < today(time.scope)).sum()
+            is_open_last = has_come <= self.repeats + 0.7 * self.entities
+            if time is not start and len(one) and meets.mean() >= 0.9 and is_open_last and self._opens(time, start):
+                return time
+        return None
+
+    def _opens(self, end: TimeColumn, start: TimeColumn) -> bool:
+        """An open version has no end, or one that is far off. A subscription's period ends a month from now."""
+        pending = end.seconds[self.rows] > np.nanmax(start.seconds) + DAY
+        return bool((pending & (end.seconds[self.rows] < today(end.scope) + 3650 * DAY)).mean() < 0.01)
+
+    def superseded(self, start: TimeColumn) -> Marker | None:
+        """By a flag that only an entity's last version carries, or by its closing time."""
+        one, other = self.pairs(start)
+        earlier = one[start.seconds[other] > start.seconds[one]]
+        last = np.setdiff1d(self.rows, one)
+        for name, values in self.sample.columns.items():
+            if len(values.distinct) == 2 and (marker := flag(self.table, name, values, False)):
+                is_off = marked(marker, self.sample, self.times)
+                is_named = role_of(name) is Role.CURRENT or says(name, vocabulary.CURRENT_MARKS)
+                if is_named and len(earlier) and is_off[earlier].mean() >= 0.9 and is_off[last].mean() < 0.7:
+                    return marker
+        end = self.closing(start)
+        return Marker(end.name, time=end.axis) if end else None
+
+    def tie_breaker(self, time: TimeColumn) -> tuple[str, ...]:
+        """A position in the source's log, or a counter, for the versions that share their time."""
+        for name, values in self.sample.columns.items():
+            if role_of(name) is Role.POSITION and values.filled[self.rows].mean() >= MOST:
+                return (name,)
+        is_tied = ~self._differs[time.name]
+        counters = [
+            name
+            for name, values in self.sample.columns.items()
+            if not values.is_text and values.is_whole and name not in self.times and not self._is_row_id(name)
+            if self.varies(name) >= MOST and self._differs[name][is_tied].any()
+        ]
+        return tuple(counters[:1])
+
+    def tied_share(self, names: tuple[str, ...]) -> float:
+        """The rows that share these columns with another of their entity, and differ from it in content."""
+        codes = self.sample.groups([*self.key, *names])[self.rows]
+        whole = self.sample.groups([*self.key, *names, *(n for n in self._content if not self._is_row_id(n))])
+        return (len(np.unique(whole[self.rows])) - len(np.unique(codes))) / max(len(self.rows), 1)

@@ -1,0 +1,26 @@
+"""A sample that holds every row of some ids, which shows how the rows of one id differ."""
+
+from __future__ import annotations
+
+from profiler.config.spec import Spec
+from profiler.infer.sample import Sample
+from profiler.measure.cost import WHOLE_TABLE_ROWS
+from profiler.model.errors import QueryError
+from profiler.sources.engine import Engine
+from profiler.sql.landing import whole_groups
+from profiler.sql.metrics import row_count
+from profiler.sql.scope import Scope
+
+
+def read_whole_groups(engine: Engine, scope: Scope, spread: Sample, spec: Spec, key: str) -> Sample | None:
+    """None where that would cost too much, or the engine refuses."""
+    names, rows = list(spread.columns), scope.table.estimated_rows
+    if scope.table.demands_time_filter or ((rows or 0) > WHOLE_TABLE_ROWS and not spec.full):
+        return None
+    try:
+        rows = rows or sum(int(count) for (count,) in engine.query(row_count(scope)))
+        share = min(spread.rows / max(rows, 1), 1)
+        found = engine.query(whole_groups(scope, names, key, share, 3 * spread.rows))
+    except QueryError:
+        return None
+    return Sample.of(scope, names, found)
