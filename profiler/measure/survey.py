@@ -11,6 +11,7 @@ from functools import partial
 from profiler.config.spec import Spec, TableSettings
 from profiler.config.tables import with_fields
 from profiler.infer.derived.table import with_derived_columns
+from profiler.infer.landing.histories import ReadGroups
 from profiler.infer.privacy.series import is_series
 from profiler.infer.sample import Sample, read_sample
 from profiler.infer.shape import infer_shape
@@ -31,6 +32,7 @@ from profiler.sql.metrics import row_count
 from profiler.sql.scope import Scope
 
 Count = Callable[[Engine, Scope, int | None], Census]
+Infer = Callable[[Scope, Sample, TableSettings, Spec, ReadGroups], Shape]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +87,7 @@ def survey_table(
     spec: Spec,
     selected: bool = True,
     count: Count = read_census,
-    last_time: str | None = None,
+    infer: Infer = infer_shape,
 ) -> Survey:
     """Sample a table, infer its shape, and count its rows over time."""
     scope = Scope(engine.dialect, table, spec.zone, spec.as_of, settings.where)
@@ -94,7 +96,7 @@ def survey_table(
         scope, sample = with_derived_columns(engine, scope, sample, settings)
         table, settings = scope.table, with_fields(spec, scope.table, settings)
     read_groups = partial(read_whole_groups, engine, scope, sample, spec)
-    shape = infer_shape(scope, sample, settings, spec, read_groups, last_time)
+    shape = infer(scope, sample, settings, spec, read_groups)
     whole, scope = scope, replace(scope, time=shape.time, without=shape.landing.unjudged if shape.time else ())
     census, counted_since = affordable_census(partial(count, engine, scope), scope, spec, settings.grain)
     if shape.time is None:

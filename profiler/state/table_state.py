@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 
 from profiler import tuning
 from profiler.checks import whole_table
@@ -15,6 +16,7 @@ from profiler.checks.history.past_changes import history_changes
 from profiler.checks.history.schema import schema_changes
 from profiler.checks.history.snapshot import Change, Packed, Snapshot, Visit, stored_columns
 from profiler.config.spec import Spec, TableSettings
+from profiler.infer.shape import infer_shape
 from profiler.measure.census import read_census
 from profiler.measure.columns import ColumnPass, read_columns
 from profiler.measure.survey import Survey, survey_table
@@ -56,7 +58,8 @@ class TableState:
         if before is None:
             return survey_table(engine, table, settings, self._spec, selected)
         settings = keys.with_known_keys(settings, table, before)
-        survey = survey_table(engine, table, settings, self._spec, selected, self._count, before.inferred_time)
+        infer = partial(infer_shape, last_time=before.inferred_time)
+        survey = survey_table(engine, table, settings, self._spec, selected, self._count, infer)
         if before.lens != _scope_digest(survey.scope):
             return survey
         self._visits = tuple(visit for visit in before.visits if visit.as_of < self._spec.as_of)
