@@ -91,6 +91,11 @@ class Values:
         """Distinct values from all over the range."""
         return self.distinct[:: -(-len(self.distinct) // most) or 1]
 
+    def typical(self, most: int = _TEXTS_TRIED) -> list[Any]:
+        """Values from all over the range, each about as often as rows hold it."""
+        ranks = np.linspace(0, self.present - 1, min(most, self.present))
+        return [self.distinct[place] for place in np.searchsorted(np.cumsum(self.counts), ranks, "right").tolist()]
+
     def text_share(self, test: Callable[[str], object]) -> float:
         """The share of distinct texts that pass."""
         texts = self.some()

@@ -81,6 +81,7 @@ class Column:
     name: str
     kind: Kind
     native_type: str = ""
+    is_struct: bool = False  # where the name of its type does not say so
     source: Column | None = None  # the stored column behind a field, a number in text, or a text of JSON objects
     path: tuple[str, ...] = ()  # of a field: the keys that lead to it
     json_type: JsonType | None = None  # of a field: the one that it usually has

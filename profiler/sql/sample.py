@@ -22,7 +22,7 @@ def sampled_value(scope: Scope, name: str) -> str:
         return f"SUBSTR({_text(scope, name)}, 1, {MAX_SAMPLED_JSON})"
     if kind is Kind.TEXT and not scope.table.is_derived:
         text = scope.label(name)
-        return f"SUBSTR({text}, 1, CASE WHEN LTRIM({text}) LIKE '{{%' THEN {MAX_SAMPLED_JSON} ELSE {LONGEST_TEXT} END)"
+        return f"SUBSTR({text}, 1, CASE WHEN {text} LIKE '{{%' THEN {MAX_SAMPLED_JSON} ELSE {LONGEST_TEXT} END)"
     if reads_as_text(kind):
         return f"SUBSTR({scope.label(name)}, 1, {LONGEST_TEXT})"
     return scope.dialect.epoch(scope.column(name), kind) if kind.is_time else scope.column(name)

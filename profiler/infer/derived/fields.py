@@ -39,7 +39,12 @@ class Field:
     rows: int
 
     def types(self) -> Counter[JsonType]:
-        return Counter(_type(value) for value in self.found.values() if value != "")
+        """The rows that have a value of each."""
+        types: Counter[JsonType] = Counter()
+        counts = self.documents.counts.tolist()
+        for place, value in self.found.items():
+            types[_type(value)] += counts[place] * (value != "")
+        return types
 
     def texts(self, of_type: JsonType | None = None) -> Values:
         """Each row's value as the engines give it, or only those of one type."""
@@ -108,12 +113,9 @@ def as_object(text: str) -> dict[str, Any] | None:
 
 def holds_objects(texts: Values) -> bool:
     """Half of its values will do: the rest may be the fault."""
-    if not any(text.lstrip().startswith("{") for text in texts.some(20)):
-        return False
-    opens = np.array([text.lstrip().startswith("{") for text in texts.distinct])
-    tried = [text for text in texts.some() if text.lstrip().startswith("{")]
-    valid = sum(len(text) >= MAX_SAMPLED_JSON or as_object(text) is not None for text in tried)
-    return texts.share(opens) * valid >= 0.5 * len(tried)
+    tried = texts.typical(_VALUES_TYPED)
+    opening = [text for text in tried if text.lstrip().startswith("{")]
+    return 0 < len(tried) <= 2 * sum(len(text) >= MAX_SAMPLED_JSON or as_object(text) is not None for text in opening)
 
 
 def _type(value: Any) -> JsonType:

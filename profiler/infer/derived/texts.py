@@ -24,9 +24,9 @@ _PLACEHOLDERS = frozenset({"null", "none", "nan", "n/a", "na", "#n/a", "<na>", "
 
 def as_time_column(column: Column, texts: Values, dialect: Dialect, date_format: str | None) -> Column | None:
     """It stays a text, which its clock reads."""
-    if not any(map(is_time, texts.some(8))):
+    if not any(map(is_time, texts.typical(8))):
         return None
-    spellings = spellings_of(texts.some(_TEXTS_SPELLED), date_format)
+    spellings = spellings_of(texts.typical(_TEXTS_SPELLED), date_format)
     if len(spellings) != 1 or spellings[0].share < 0.5:
         return None
     kind, pattern = spellings[0].kind, spellings[0].formats[0]

@@ -155,7 +155,7 @@ class Dialect(ABC):
     def has_fields(self, column: Column) -> bool:
         """By its type alone."""
         family = re.split(r"[(<]", column.native_type.lower())[0]
-        return column.kind is Kind.OTHER and column.source is None and family in self.document_types
+        return column.kind is Kind.OTHER and column.source is None and (column.is_struct or family in self.document_types)
 
     def document(self, stored: str, column: Column) -> str:
         return (self.parsed_json if column.kind is Kind.TEXT else self.native_json).format(self.read(stored, column))

@@ -49,7 +49,7 @@ class Postgres(GuardedParsing):
     hash_bucket = f"(hashtextextended({{joined}}, {SAMPLE_SEED}) & {HASH_BUCKETS - 1})"
     row_sampling = "TABLESAMPLE BERNOULLI ({percent}) REPEATABLE ({seed})"
     block_sampling = "TABLESAMPLE SYSTEM ({percent}) REPEATABLE ({seed})"
-    document_types = ("json", "jsonb", "hstore", "composite")
+    document_types = ("json", "jsonb", "hstore")
     native_json = "to_jsonb({0})"
     json_node = "({document} #> {path})"
     json_text = "CAST({0} AS TEXT)"

@@ -30,7 +30,7 @@ class Spark(Dialect):
     document_types = ("variant", "struct", "map")
     parsed_json = "try_parse_json({0})"
     native_json = "try_parse_json(to_json({0}))"
-    json_node = "try_variant_get({document}, {path})"
+    json_node = "try_variant_get({document}, {path}, 'variant')"
     json_text = "to_json({0})"
     node_text = "TRY_CAST({0} AS STRING)"
 

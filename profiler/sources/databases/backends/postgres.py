@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import sqlalchemy
 
-from profiler.model.table import Kind, Table
+from profiler.model.table import Column, Kind, Table
 from profiler.sources.databases.backends.base import APPLICATION, CONNECT_SECONDS, Backend, Entry, Failure, Fault, Fetch
 from profiler.sql.dialects.postgres import Postgres
 
@@ -21,7 +21,7 @@ AND NOT EXISTS (
 )"""
 _COLUMNS = """
 SELECT a.attname, CASE WHEN b.typtype = 'e' THEN 'enum'
-  ELSE format_type(b.oid, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END) END
+  ELSE format_type(b.oid, CASE WHEN t.typtype = 'd' THEN t.typtypmod ELSE a.atttypmod END) END, b.typtype = 'c'
 FROM pg_catalog.pg_attribute a
 JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
 JOIN pg_catalog.pg_type b ON b.oid = CASE WHEN t.typtype = 'd' THEN t.typbasetype ELSE t.oid END
@@ -94,8 +94,10 @@ class PostgresBackend(Backend):
         # The planner's estimate covers partitions and rows added since ANALYZE, and asking for it tests the grant.
         [([plan],)] = fetch(f"EXPLAIN (FORMAT JSON) SELECT 1 FROM {table.relation}")
         partitioned_by = fetch(_PARTITION_COLUMNS.format(relation=self.dialect.text(table.relation)))
+        described = fetch(self.columns_query(entry))
         return replace(
-            super().describe(table, entry, fetch),
+            table,
+            columns=tuple(Column(name, self.kind_of(type_), type_, is_struct) for name, type_, is_struct in described),
             estimated_rows=None if entry.is_view else int(plan["Plan"]["Plan Rows"]),
             partition_columns=tuple(name for (name,) in partitioned_by),
         )
