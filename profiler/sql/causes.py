@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from profiler.model.table import ForeignKey
 from profiler.sql.keys import comparable
+from profiler.sql.parsing import parsed_once
 from profiler.sql.scope import Scope
 
 MOST_COMBINATIONS = 20_000
@@ -20,9 +21,10 @@ def breakdown(scope: Scope, dimensions: Sequence[str], during: str, before: str,
         for j, value in enumerate(("1", weight, amount))
     ]
     places = ", ".join(str(place + 1) for place in range(len(dimensions)))
-    return (
+    return parsed_once(
+        scope,
         f"SELECT {', '.join([*map(scope.label, dimensions), *sums])} {scope.rows(f'(({during}) OR ({before}))')} "
-        f"GROUP BY {places} ORDER BY COUNT(*) DESC, {places} LIMIT {MOST_COMBINATIONS}"
+        f"GROUP BY {places} ORDER BY COUNT(*) DESC, {places} LIMIT {MOST_COMBINATIONS}",
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from profiler.model.calendar import FUTURE
 from profiler.model.table import Column, Kind, Table
+from profiler.sql.parsing import parsed_once
 from profiler.sql.sample import sampled_value
 from profiler.sql.scope import Scope
 
@@ -30,7 +31,8 @@ class KeyRows:
 
     def candidates(self) -> str:
         """`source`, or a part of it that holds every repeated key."""
-        narrowing = self.scope.dialect.may_repeat(self.values, self.source(), self.is_dense) if self.is_large else []
+        is_cheaper = self.is_large and not any(self.scope.columns[name].path for name in self.columns)  # to read twice
+        narrowing = self.scope.dialect.may_repeat(self.values, self.source(), self.is_dense) if is_cheaper else []
         return self.source(*narrowing)
 
     @property
@@ -58,7 +60,7 @@ class KeyRows:
 
 def duplicates_by_slot(key: KeyRows) -> str:
     """Rows of (slot, rows after the earliest with their key, keys that first repeat in this slot)."""
-    rows = f"SELECT {key.selection}, {key.slot} AS slot {key.candidates()}"
+    rows = parsed_once(key.scope, f"SELECT {key.selection}, {key.slot} AS slot {key.candidates()}")
     nth = f"ROW_NUMBER() OVER (PARTITION BY {key.aliases} ORDER BY COALESCE(slot, {FUTURE}))"
     return (
         f"SELECT slot, COUNT(*), {key.scope.dialect.count_if('nth = 2')} "
@@ -76,7 +78,7 @@ def repeating_rows(key: KeyRows, names: Sequence[str], most: int) -> str:
     """Some columns of the rows that share their key with another, for the lowest keys."""
     shown = ", ".join(f"{sampled_value(key.scope, name)} AS v{i}" for i, name in enumerate(names))
     sharing = f"COUNT(*) OVER (PARTITION BY {', '.join(key.values)})"
-    rows = f"SELECT {key.selection}, {shown}, {sharing} AS sharing {key.candidates()}"
+    rows = parsed_once(key.scope, f"SELECT {key.selection}, {shown}, {sharing} AS sharing {key.candidates()}")
     outer = ", ".join(f"v{i}" for i in range(len(names)))
     return f"SELECT {outer} FROM ({rows}) AS r WHERE sharing > 1 ORDER BY {key.aliases} LIMIT {most}"
 
@@ -84,6 +86,7 @@ def repeating_rows(key: KeyRows, names: Sequence[str], most: int) -> str:
 def orphans_by_slot(key: KeyRows, parent: Scope, parent_columns: Sequence[str]) -> str:
     """Rows of (slot, rows without a parent, keys that first lack one in this slot)."""
     rows = f"SELECT {key.selection}, {key.slot} AS slot {key.source(_lacks_parent(key, parent, parent_columns))}"
+    rows = parsed_once(key.scope, rows)
     grouped = f"SELECT {key.aliases}, slot, COUNT(*) AS n FROM ({rows}) AS k GROUP BY {key.aliases}, slot"
     nth = f"ROW_NUMBER() OVER (PARTITION BY {key.aliases} ORDER BY slot)"
     return (

@@ -8,6 +8,7 @@ from profiler.model.calendar import HOUR
 from profiler.model.metric import MetricKey, Operand, Term
 from profiler.model.table import Kind
 from profiler.sql.clock import Clock
+from profiler.sql.parsing import parsed_once
 from profiler.sql.scope import Scope
 
 
@@ -19,7 +20,7 @@ def census(scope: Scope, clock: Clock, *conditions: str) -> str:
     """Rows, oldest and newest wall second for each hour."""
     wall, extremes = clock.extremes("wall")
     values = [f"{clock.slot_or_code(HOUR)} AS slot", f"{wall} AS wall"]
-    rows = scope.computed_once(values, *conditions)
+    rows = parsed_once(scope, scope.dialect.computed_once(values, scope.rows(*conditions)))
     return f"SELECT slot, COUNT(*), {extremes} FROM {rows} AS r GROUP BY 1"
 
 
@@ -36,13 +37,13 @@ def aggregates(
     relation = scope.dialect.sampled(scope.table, share) if share else None
     grouping = f" GROUP BY {', '.join(str(place + 1) for place in range(len(groups)))}" if groups else ""
     values = [f"{value} AS {alias}" for value, alias in aliases.items()] or ["1 AS one"]
-    rows = scope.computed_once(values, *where, relation=relation)
+    rows = parsed_once(scope, scope.dialect.computed_once(values, scope.rows(*where, relation=relation)), relation)
     return f"SELECT {', '.join(selected)} FROM {rows} AS r{grouping}"
 
 
 def frequent_labels(scope: Scope, name: str, conditions: Sequence[str], most: int) -> str:
     rows = scope.rows(scope.is_present(name), *conditions)
-    return f"SELECT {scope.label(name)}, COUNT(*) {rows} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {most}"
+    return parsed_once(scope, f"SELECT {scope.label(name)}, COUNT(*) {rows} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT {most}")
 
 
 def _aggregate(scope: Scope, key: MetricKey | Term, once: Callable[[str], str]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from profiler.model.limits import MAX_SAMPLED_JSON
 from profiler.model.table import Kind
+from profiler.sql.parsing import parsed_once
 from profiler.sql.scope import Scope
 
 LONGEST_TEXT = 200
@@ -43,7 +44,8 @@ def first_rows(scope: Scope, names: Sequence[str], rows: int, relation: str | No
 
 def lowest_rows(scope: Scope, names: Sequence[str], source: str, by: Sequence[str], rows: int) -> str:
     """The rows with the lowest values of some columns: unlike a spread sample, they hold whole groups."""
-    return f"{select_values(scope, names)} {source} ORDER BY {', '.join(map(scope.exact, by))} LIMIT {rows}"
+    order = ", ".join(map(scope.exact, by))
+    return parsed_once(scope, f"{select_values(scope, names)} {source} ORDER BY {order} LIMIT {rows}")
 
 
 def hashed_rows(scope: Scope, names: Sequence[str], hashed: Sequence[str], rows: int, part_copies: bool = False) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 
@@ -35,7 +34,7 @@ class Scope:
         return self.value(self.columns[name])
 
     def value(self, column: Column) -> str:
-        return self.dialect.value(self._stored(column), column)
+        return self.dialect.value(self.stored(column), column)
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -53,12 +52,12 @@ class Scope:
     def text(self, name: str) -> str:
         """What a derived column is read from, and any other as it is."""
         column = self.columns[name]
-        return self.dialect.written(self._stored(column), column) if column.source else self.value(column)
+        return self.dialect.written(self.stored(column), column) if column.source else self.value(column)
 
     def document(self, name: str) -> str:
         """The JSON that a column is, or is a field of."""
         column = self.columns[name]
-        return self.dialect.document(self._stored(column), column.stored)
+        return self.dialect.document(self.stored(column), column.stored)
 
     def parsed(self, name: str) -> str:
         """NULL where a text is not the number, time or JSON that its column holds."""
@@ -68,7 +67,7 @@ class Scope:
                 name, times.kind, Encoding.FORMATTED_TEXT if times.format else Encoding.ISO_TEXT, times.format
             )
             return self.dialect.epoch(self.dialect.as_time(self.value(column), axis), times.kind)
-        return self.document(name) if column.is_json_text else self.value(column)
+        return self.dialect.if_valid(self.document(name)) if column.is_json_text else self.value(column)
 
     def is_unparsed(self, name: str) -> str:
         return f"{self.dialect.is_present(self.text(name), Kind.TEXT)} AND {self.parsed(name)} IS NULL"
@@ -107,37 +106,6 @@ class Scope:
         clause = f"FROM {relation or self.table.relation} AS {self.alias}"
         return f"{clause} WHERE {' AND '.join(filters)}" if filters else clause
 
-    def computed_once(self, values: Sequence[str], *conditions: str, relation: str | None = None) -> str:
-        """A subquery of aliased values, for which each row's JSON is parsed once, however many fields they read."""
-        dialect, outer, shared = self.dialect, [*values, *conditions], []
-
-        def share(value: str, alias: str, uses: dict[str, str]) -> None:
-            shared.append(f"{value} AS {alias}")
-            for old, new in uses.items():
-                outer[:] = [sql.replace(old, new) for sql in outer]
-
-        fields: dict[str, list[tuple[str, ...]]] = {}
-        for column in self.table.columns:
-            if column.path:
-                fields.setdefault(column.stored.name, []).append(column.path)
-        for name, paths in fields.items():
-            document, alias = self.document(name), f"dqprofile_json_{len(shared)}"
-            nodes = {path: dialect.node(document, path) for path in paths}
-            if read := [path for path, node in nodes.items() if any(node in sql for sql in outer)]:
-                value, own = dialect.shared_nodes(document, read, f"{self.alias}.{alias}")
-                uses = dict(zip(map(nodes.__getitem__, read), own, strict=True))
-                if self.columns[name].is_json_text:  # whether it is valid
-                    uses[f"{document} AS"] = f"{self.alias}.{alias} AS"
-                share(value, alias, uses)
-        if not shared:
-            return dialect.computed_once(values, self.rows(*conditions, relation=relation))
-        # Conditions on stored columns stay below, where the engine can skip data by them.
-        below = [old for old, new in zip(conditions, outer[len(values) :], strict=True) if old == new]
-        above = [new for new in outer[len(values) :] if new not in below]
-        stored = [value for value in map(self._stored, self.table.stored_columns) if any(value in sql for sql in outer)]
-        rows = dialect.computed_once([*stored, *shared], self.rows(*below, relation=relation))
-        where = f" WHERE {' AND '.join(above)}" if above else ""
-        return dialect.computed_once(outer[: len(values)], f"FROM {rows} AS {self.alias}{where}")
-
-    def _stored(self, column: Column) -> str:
+    def stored(self, column: Column) -> str:
+        """The column that holds it, just as it is named."""
         return f"{self.alias}.{self.dialect.quote(column.stored.name)}"

@@ -110,7 +110,9 @@ class _Derived:
             if (is_whole := are_integers(own)) or not all(text.lstrip("-").isdigit() for text in own):
                 kind, numerals = Kind.INTEGER if is_whole else Kind.FLOAT, Numerals()
                 values = as_numbers(values, numerals, kind)
-        self._columns[name] = Column(name, kind, kind.value, source=parent, path=field.path, json_type=json_type, numerals=numerals)
+        self._columns[name] = Column(
+            name, kind, kind.value, source=parent, path=field.path, json_type=json_type, numerals=numerals
+        )
         if kind is not Kind.OTHER:
             self._values[name] = values
 

@@ -21,7 +21,6 @@ NUMBER_PATTERN = "[-+]?([0-9]{1,99}([.][0-9]{0,99})?|[.][0-9]{1,99})([eE][-+]?[0
 INTEGER_PATTERN = "-?[0-9]{1,18}"
 _OPENINGS = {
     JsonType.STRING: '"',
-    JsonType.NUMBER: "-0123456789",
     JsonType.BOOLEAN: "tf",
     JsonType.OBJECT: "{",
     JsonType.LIST: "[",
@@ -155,10 +154,15 @@ class Dialect(ABC):
     def has_fields(self, column: Column) -> bool:
         """By its type alone."""
         family = re.split(r"[(<]", column.native_type.lower())[0]
-        return column.kind is Kind.OTHER and column.source is None and (column.is_struct or family in self.document_types)
+        return (
+            column.kind is Kind.OTHER and column.source is None and (column.is_struct or family in self.document_types)
+        )
 
     def document(self, stored: str, column: Column) -> str:
         return (self.parsed_json if column.kind is Kind.TEXT else self.native_json).format(self.read(stored, column))
+
+    def if_valid(self, document: str) -> str:
+        return f"CASE WHEN {document} IS NOT NULL THEN 1 END"
 
     def node(self, document: str, path: Sequence[str]) -> str:
         return self.json_node.format(document=document, path=self.json_path(path))
@@ -173,9 +177,10 @@ class Dialect(ABC):
 
     def is_other_type(self, node: str, usual: JsonType) -> str:
         """A condition that a node has a value, and of another type. JSON's first character tells its type."""
-        others = (mark for json_type, marks in _OPENINGS.items() if json_type is not usual for mark in marks)
+        marks = "".join(_OPENINGS.values()) if usual is JsonType.NUMBER else _OPENINGS[usual] + "n"
         first = f"SUBSTR({self.json_text.format(node)}, 1, 1)"
-        return f"{first} IN ({', '.join(map(self.text, others))})"
+        is_listed = f"({' OR '.join(f'{first} = {self.text(mark)}' for mark in marks)})"
+        return is_listed if usual is JsonType.NUMBER else f"NOT {is_listed}"
 
     def as_number(self, text: str, numerals: Numerals, kind: Kind) -> str:
         """A text as a FLOAT or an INTEGER; NULL where it is none, or is spelled another way."""
@@ -220,6 +225,10 @@ class Dialect(ABC):
     def computed_once(self, values: Sequence[str], rows: str) -> str:
         """A subquery of aliased values that several aggregates share. `rows` is its FROM and WHERE."""
         return f"(SELECT {', '.join(values)} {rows})"
+
+    def unmoved(self, value: str) -> str:
+        """A costly value of such a subquery, in a form that the planner does not copy into the conditions on it."""
+        return value
 
     # Time.
 

@@ -89,6 +89,9 @@ class Postgres(GuardedParsing):
         # in the belief that each time makes its own group. Unlike OFFSET 0, it leaves the scan parallel.
         return super().computed_once([*values, "CASE WHEN false THEN clock_timestamp() END AS fence"], rows)
 
+    def unmoved(self, value: str) -> str:
+        return f"CASE WHEN clock_timestamp() IS NOT NULL THEN {value} END"
+
     def slot(self, value: str, kind: Kind, slot_seconds: int) -> str:
         if slot_seconds == DAY and kind is not Kind.INSTANT:
             return f"(CAST({value} AS DATE) - DATE '1970-01-01')"
