@@ -49,7 +49,7 @@ def _order(finding: Finding) -> tuple[object, ...]:
     start = finding.start.timestamp() if finding.start else float("inf")
     precedence = _PRECEDENCE.index(Check.VALUES if finding.symptom is Symptom.HOURS_GAP else finding.check)
     return (
-        precedence,
+        precedence if finding.symptom is not Symptom.UNPARSED else _PRECEDENCE.index(Check.NULLS) - 0.5,  # its cause
         finding.segment is not None and finding.check not in _ABSENCES,
         start,
         finding.columns,
@@ -97,7 +97,9 @@ def _follows(finding: Finding, cause: Finding, step: timedelta) -> bool:
         if cause.segment:
             return together and (is_loss or finding.check is cause.check or finding.severity is Severity.WARN)
         return touches and is_loss and finding.end - finding.start <= 2 * step
-    shares_column = bool(set(finding.columns) & set(cause.columns))
+    shares_column = any(
+        f"{own}.".startswith(f"{name}.") for own in finding.columns for name in cause.columns
+    )  # or field
     if finding.symptom is Symptom.VANISHED_CATEGORY and cause.check is Check.ROW_COUNT:
         return overlaps
     return together and (finding.check is cause.check or shares_column or finding.severity is not Severity.ERROR)
