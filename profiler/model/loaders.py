@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
+from profiler.model.table import FieldName
+
 
 class Role(Enum):
     LOADED = auto()
@@ -79,6 +81,8 @@ BOOKKEEPING_TABLES = (
 
 def loader_column(name: str) -> tuple[str, Role] | None:
     """The loader that adds a column of this name, and what for."""
+    if isinstance(name, FieldName) and (own := loader_column(name.own)):  # as `_ab_cdc_lsn` in a raw payload
+        return own
     name = name.lower()
     if name.startswith(_CONTENT):
         return None
