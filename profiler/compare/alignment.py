@@ -11,7 +11,9 @@ from functools import cached_property
 import numpy as np
 
 from profiler.compare.columns import ColumnPair
+from profiler.compare.fields import derived_table, field_pairs, shows_json
 from profiler.config.spec import Spec, TableSettings
+from profiler.config.tables import column_names
 from profiler.measure.keys import measure_keys
 from profiler.measure.survey import Survey, survey_table
 from profiler.model.calendar import ANCIENT, LATER, Grain
@@ -71,14 +73,31 @@ class Aligned:
 def align(a: Side, b: Side, pairs: Sequence[ColumnPair], spec: Spec, pool: Executor) -> Aligned:
     """What is said of either side, or inferred from it, holds for both. A has the first word."""
     where = a.settings.where or b.settings.where
-    sides = [
-        _narrowed(a, replace(a.table, columns=tuple(pair.a for pair in pairs)), b.settings, where),
-        _narrowed(b, replace(b.table, columns=tuple(pair.b for pair in pairs)), a.settings, where),
-    ]
-    surveys = _surveyed(sides, spec, pool)
+
+    def surveyed(pairs: Sequence[ColumnPair]) -> list[Survey]:
+        sides = [
+            _narrowed(a, replace(a.table, columns=tuple(pair.a for pair in pairs)), b.settings, where),
+            _narrowed(b, replace(b.table, columns=tuple(pair.b for pair in pairs)), a.settings, where),
+        ]
+        return _surveyed(sides, spec, pool)
+
+    named = [name for side in (a, b) for name in _named(side.settings) if not side.table.find(name)]
+    has_fields = named or any(a.engine.dialect.has_fields(pair.a) for pair in pairs)
+    surveys = [] if has_fields else surveyed(pairs)
+    if has_fields or all(shows_json(survey.sample) for survey in surveys):
+        tables = [derived_table(it.engine, it.table, replace(it.settings, where=where), spec) for it in (a, b)]
+        fields = [field for pair in pairs for field in field_pairs(pair, *tables)]
+        pairs = [*pairs, *(field for field in fields if not a.table.find(field.name))]
+        for name in named:
+            replace(a.table, columns=tuple(pair.a for pair in pairs)).require(name)
+        surveys = surveyed(pairs) if fields or not surveys else surveys
     key, checks = _key(surveys, pool)
     first, second = (sum(check.violations.values()) if check else None for check in checks)
     return Aligned(surveys[0], surveys[1], pairs, key, (first, second))
+
+
+def _named(settings: TableSettings) -> list[str]:
+    return column_names(TableSettings(time_column=settings.time_column, primary_key=settings.primary_key))
 
 
 def _narrowed(side: Side, table: Table, other: TableSettings, where: str | None) -> Side:
@@ -95,7 +114,7 @@ def _narrowed(side: Side, table: Table, other: TableSettings, where: str | None)
         infer_foreign_keys=False,
     )
     declared = table.primary_key and _spelled(table.primary_key, table)
-    return Side(side.engine, replace(table, primary_key=declared, foreign_keys=(), is_derived=True), settings)
+    return Side(side.engine, replace(table, primary_key=declared, foreign_keys=(), derived=()), settings)
 
 
 def _spelled(key: PrimaryKey, table: Table) -> PrimaryKey | None:

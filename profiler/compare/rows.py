@@ -32,7 +32,7 @@ def row_diff(aligned: Aligned, tolerance: float | None) -> RowDiff:
     a, b = aligned.a.scope, aligned.b.scope
     columns = [compared(pair, a, b, is_key=aligned.is_key(pair), tolerance=tolerance) for pair in aligned.pairs]
     slot = Compared(aligned.slot(aligned.a) or "0", aligned.slot(aligned.b) or "0")
-    queries, engine = RowDiff(a.dialect, (a.rows(), b.rows()), columns, slot), aligned.a.engine
+    queries, engine = RowDiff(a.dialect, (a.rows(), b.rows()), columns, slot, (a, b)), aligned.a.engine
     if not isinstance(engine, Duck) or not (edges := _edges(aligned)):
         return queries
     # A statement for each slice: within one, DuckDB would keep every slice's hash table until the end.

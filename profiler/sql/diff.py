@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from profiler.sql.dialects.base import Dialect
+from profiler.sql.parsing import parsed_once
+from profiler.sql.scope import Scope
 
 CHANGES: tuple[Literal["added", "removed", "changed"], ...] = ("added", "removed", "changed")
 Slice = tuple[str, str]  # FROM and WHERE for A and for B, such that identical rows are both in or both out
@@ -33,6 +35,7 @@ class RowDiff:
     rows: Slice
     columns: Sequence[Compared]
     slot: Compared
+    scopes: tuple[Scope, Scope]
     stored: str | None = None  # a table that already holds the rows that do not cancel out
 
     def left_over(self, rows: Slice) -> str:
@@ -126,8 +129,8 @@ class RowDiff:
             return f"SELECT {sign} AS side, {slot} AS slot, {named} {source}"
 
         return (
-            side(-1, self.slot.a, [column.a for column in self.columns], rows[0]),
-            side(1, self.slot.b, [column.b for column in self.columns], rows[1]),
+            parsed_once(self.scopes[0], side(-1, self.slot.a, [column.a for column in self.columns], rows[0])),
+            parsed_once(self.scopes[1], side(1, self.slot.b, [column.b for column in self.columns], rows[1])),
         )
 
     def _places(self, *, pairing: bool) -> list[int]:
