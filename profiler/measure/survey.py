@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -26,7 +26,7 @@ from profiler.model.metric import ROWS, MetricKey
 from profiler.model.partitions import Floats, Ints, Partitions
 from profiler.model.profile import Census
 from profiler.model.shape import Shape
-from profiler.model.table import Table
+from profiler.model.table import KnownColumn, Table
 from profiler.sources.engine import Engine
 from profiler.sql.metrics import row_count
 from profiler.sql.scope import Scope
@@ -88,12 +88,13 @@ def survey_table(
     selected: bool = True,
     count: Count = read_census,
     infer: Infer = infer_shape,
+    known: Sequence[KnownColumn] = (),
 ) -> Survey:
     """Sample a table, infer its shape, and count its rows over time."""
     scope = Scope(engine.dialect, table, spec.zone, spec.as_of, settings.where)
     sample = read_sample(engine, scope)
     if not table.is_derived:
-        scope, sample = with_derived_columns(engine, scope, sample, settings)
+        scope, sample = with_derived_columns(engine, scope, sample, settings, known)
         table, settings = scope.table, with_fields(spec, scope.table, settings)
     read_groups = partial(read_whole_groups, engine, scope, sample, spec)
     shape = infer(scope, sample, settings, spec, read_groups)

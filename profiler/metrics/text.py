@@ -12,6 +12,7 @@ def _of_free_texts(shape: Shape, column: Column) -> list[str]:
     is_other = (
         column.name in shape.landing.own_columns or column.name in shape.categories or column.name in shape.measures
     )
+    is_other = is_other or column.is_serial
     return [""] if shape.time and column.kind is Kind.TEXT and not is_other and column.name != shape.time.column else []
 
 

@@ -87,6 +87,7 @@ class Column:
     json_type: JsonType | None = None  # of a field: the one that it usually has
     numerals: Numerals | None = None  # of a number that is read from text
     times: TextTimes | None = None  # of a text that holds times
+    is_serial: bool = False  # a text of ids that count up, and so grow longer
 
     @property
     def stored(self) -> Column:
@@ -104,6 +105,17 @@ class Column:
     @property
     def is_json_text(self) -> bool:
         return self.source is not None and not self.path and self.kind is Kind.OTHER
+
+
+@dataclass(frozen=True)
+class KnownColumn:
+    """What a scan remembers of a field, or of a text of numbers."""
+
+    name: str
+    stored: str  # the column that it is read from
+    holds: JsonType
+    is_number: bool  # as a string may be, too
+    share: float  # of the sampled rows, that had a value
 
 
 @dataclass(frozen=True)
@@ -169,12 +181,16 @@ class Table:
     retyped: tuple[Retyped, ...] = ()
     row_number: str | None = None  # SQL for a hidden column that numbers the rows of `relation`, for sampling
     guessed_types: bool = False  # a text file, which declares none
-    is_derived: bool = False  # `columns` has the fields, and the numbers and times among its texts
+    derived: tuple[KnownColumn, ...] | None = None  # those of `columns`; None until they have been looked for
+
+    @property
+    def is_derived(self) -> bool:
+        return self.derived is not None
 
     @cached_property
     def stored_columns(self) -> tuple[Column, ...]:
         """As the source describes them."""
-        return tuple(replace(column.stored, times=None) for column in self.columns if not column.path)
+        return tuple(replace(column.stored, times=None, is_serial=False) for column in self.columns if not column.path)
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from profiler.model.calendar import DAY
 from profiler.model.landing import Marker
 from profiler.sql.clock import Clock
+from profiler.sql.parsing import parsed_once
 from profiler.sql.sample import select_values
 from profiler.sql.scope import Scope
 
@@ -15,11 +16,12 @@ def whole_groups(scope: Scope, names: Sequence[str], key: str, share: float, mos
     """Every row of a share of the key's values."""
     chosen = scope.dialect.in_sample([scope.column(key)], share)
     rows = scope.rows(scope.is_present(key), chosen, *conditions)
-    return f"{select_values(scope, names)} {rows} ORDER BY {scope.dialect.bucket([scope.column(key)])} LIMIT {most}"
+    order = scope.dialect.bucket([scope.column(key)])
+    return parsed_once(scope, f"{select_values(scope, names)} {rows} ORDER BY {order} LIMIT {most}")
 
 
 def rows_by_day(scope: Scope, clock: Clock, *conditions: str) -> str:
-    rows = f"SELECT {clock.slot_or_code(DAY)} AS slot {scope.rows(*conditions)}"
+    rows = parsed_once(scope, f"SELECT {clock.slot_or_code(DAY)} AS slot {scope.rows(*conditions)}")
     return f"SELECT slot, COUNT(*) FROM ({rows}) AS r GROUP BY 1"
 
 
@@ -31,6 +33,6 @@ def ended_by_day(scope: Scope, key: Sequence[str], superseded: Marker, clock: Cl
         f"CASE WHEN {scope.matches(superseded)} THEN 1 ELSE 0 END AS closed",
     ]
     keys = ", ".join(f"k{i}" for i in range(len(key)))
-    rows = f"SELECT {', '.join(values)} {scope.rows(*conditions)}"
+    rows = parsed_once(scope, f"SELECT {', '.join(values)} {scope.rows(*conditions)}")
     ended = f"SELECT MAX(slot) AS slot FROM ({rows}) AS v GROUP BY {keys} HAVING MIN(closed) = 1"
     return f"SELECT slot, COUNT(*) FROM ({ended}) AS e GROUP BY 1"

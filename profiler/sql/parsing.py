@@ -6,6 +6,7 @@ Engines do not share an expression between the branches of a CASE, and some neve
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from profiler.sql.scope import Scope
 
@@ -17,14 +18,14 @@ def parsed_once(scope: Scope, query: str, relation: str | None = None) -> str:
     derived = [column for column in scope.table.columns if column.source or column.times]
     if not derived:
         return query
-    rows = scope.rows(relation=relation)
+    rows = replace(scope, without=()).rows(relation=relation)
     is_filtered = not rows.endswith(f" AS {scope.alias}")
     marked = query.replace(f"{rows} AND ", f"{_ROWS} WHERE ") if is_filtered else query
     layers = _Layers(scope, re.sub(re.escape(rows) + r"(?!\w)", _ROWS, marked))
     layers.share([scope.parsed(column.name) for column in derived if column.numerals or column.times])
     layers.share([scope.text(column.name) for column in derived if column.path])
     layers.share_documents()
-    return layers.over(rows) if layers.defined else query
+    return layers.over(rows) if layers.defined and rows in query else query
 
 
 class _Layers:
@@ -35,7 +36,7 @@ class _Layers:
         self.defined: list[dict[str, str]] = []  # each alias's value, from the top down
 
     def share(self, values: list[str]) -> None:
-        layer = {}
+        layer: dict[str, str] = {}
         for value in values:
             if self._uses(value) > 1:
                 layer[alias := self._alias(layer)] = value

@@ -39,7 +39,7 @@ def select_values(scope: Scope, names: Sequence[str]) -> str:
 
 
 def first_rows(scope: Scope, names: Sequence[str], rows: int, relation: str | None = None) -> str:
-    return f"{select_values(scope, names)} {scope.rows(relation=relation)} LIMIT {rows}"
+    return parsed_once(scope, f"{select_values(scope, names)} {scope.rows(relation=relation)} LIMIT {rows}", relation)
 
 
 def lowest_rows(scope: Scope, names: Sequence[str], source: str, by: Sequence[str], rows: int) -> str:
@@ -63,4 +63,4 @@ def hashed_rows(scope: Scope, names: Sequence[str], hashed: Sequence[str], rows:
     order = f"{scope.dialect.fast_hash}({', '.join(map(content, hashed))})"
     if part_copies:
         order = f"{scope.dialect.fast_hash}({order}, row_number() OVER (PARTITION BY {order}))"
-    return f"{select_values(scope, names)} {scope.rows()} ORDER BY {order} LIMIT {rows}"
+    return parsed_once(scope, f"{select_values(scope, names)} {scope.rows()} ORDER BY {order} LIMIT {rows}")

@@ -11,11 +11,13 @@ from profiler import tuning
 from profiler.checks import whole_table
 from profiler.checks.evidence import is_ignored
 from profiler.checks.history import untimed
+from profiler.checks.history.derived import schemas
 from profiler.checks.history.ongoing import carried_over
 from profiler.checks.history.past_changes import history_changes
 from profiler.checks.history.schema import schema_changes
 from profiler.checks.history.snapshot import Change, Packed, Snapshot, Visit, stored_columns
 from profiler.config.spec import Spec, TableSettings
+from profiler.config.tables import column_names
 from profiler.infer.shape import infer_shape
 from profiler.measure.census import read_census
 from profiler.measure.columns import ColumnPass, read_columns
@@ -28,7 +30,7 @@ from profiler.model.partitions import Ints
 from profiler.model.profile import Aggregates, Census
 from profiler.model.result import TableResult
 from profiler.model.shape import Shape
-from profiler.model.table import Table
+from profiler.model.table import Column, Kind, KnownColumn, Table
 from profiler.sources.engine import Engine
 from profiler.sql.scope import Scope
 from profiler.state import incremental, keys
@@ -51,15 +53,19 @@ class TableState:
         self._window = spec.window or tuning.DEFAULT_WINDOW
         stated = (settings.primary_key, settings.foreign_keys, table.primary_key, table.foreign_keys)
         self._key_settings = digest(*stated, settings.infer_foreign_keys)
+        self._named = {name.lower() for name in (*column_names(settings), *settings.columns) if "." in name}
         self._infers_time = settings.time_column is None
 
     def survey(self, engine: Engine, table: Table, settings: TableSettings, selected: bool) -> Survey:
         before = self.before
         if before is None:
             return survey_table(engine, table, settings, self._spec, selected)
-        settings = keys.with_known_keys(settings, table, before)
+        fields = [
+            Column(it.name, Kind.OTHER) for it in before.derived if it.name != it.stored and it.stored in table.kinds
+        ]
+        settings = keys.with_known_keys(settings, replace(table, columns=(*table.columns, *fields)), before)
         infer = partial(infer_shape, last_time=before.inferred_time)
-        survey = survey_table(engine, table, settings, self._spec, selected, self._count, infer)
+        survey = survey_table(engine, table, settings, self._spec, selected, self._count, infer, before.derived)
         if before.lens != _scope_digest(survey.scope):
             return survey
         self._visits = tuple(visit for visit in before.visits if visit.as_of < self._spec.as_of)
@@ -128,6 +134,8 @@ class TableState:
             changes=tuple(changes),
             owner=result.owner,
             tags=result.tags,
+            filter=digest(survey.scope.where),
+            derived=self._derived(survey),
         )
         found = [self._as_it_stands(change) for change in changes if not change.is_routine]
         earlier = (finding for incident in (before.incidents if before else ()) for finding in incident.findings)
@@ -140,6 +148,12 @@ class TableState:
             result, seen = untimed.judged(result, visits, survey.settings)
             found += seen
         return result, [finding for finding in found if not is_ignored(finding, survey.settings)]
+
+    def _derived(self, survey: Survey) -> tuple[KnownColumn, ...]:
+        """Without those that the settings name: such a key may be data, to be shown only while they do."""
+        if self.before and not survey.sample.rows:
+            return tuple(it for it in self.before.derived if it.stored in survey.scope.table.kinds)
+        return tuple(it for it in survey.scope.table.derived or () if it.name.lower() not in self._named)
 
     def _lost_time(self, survey: Survey) -> str | None:
         """The last scan's time column, if it is still there but holds no times."""
@@ -173,7 +187,9 @@ class TableState:
         before = self.before
         if before is None or self._pass is None:
             return []
-        changes = schema_changes(before, stored_columns(survey.scope.table), empty, self._spec.as_of)
+        # Another row filter may well have other fields.
+        sampled = survey.sample.rows if before.filter in (None, digest(survey.scope.where)) else 0
+        changes = schema_changes(*schemas(before, survey.scope.table, sampled), empty, self._spec.as_of)
         if self._timeline is None:
             return changes + [change for change in before.changes if change.finding.check is not Check.SCHEMA]
         is_exact = before.share is None and survey.share is None

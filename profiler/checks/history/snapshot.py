@@ -15,7 +15,7 @@ from profiler.model.findings import Finding, Incident
 from profiler.model.metric import MetricKey
 from profiler.model.partitions import Floats, Ints
 from profiler.model.profile import Aggregates
-from profiler.model.table import Column, ForeignKey, PrimaryKey, Table
+from profiler.model.table import Column, ForeignKey, KnownColumn, PrimaryKey, Table
 
 _KEEP_CHANGES = timedelta(days=90)
 _MOST_VISITS = 2500  # over three months of hourly scans
@@ -125,6 +125,8 @@ class Snapshot:
     owner: str | None = None
     tags: tuple[str, ...] = ()
     gone_since: datetime | None = None
+    filter: str | None = None  # a digest of `where`
+    derived: tuple[KnownColumn, ...] = ()
 
 
 def stored_columns(table: Table) -> tuple[Column, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from profiler.config.spec import TableSettings
@@ -11,16 +11,17 @@ from profiler.config.tables import column_names
 from profiler.infer import vocabulary
 from profiler.infer.derived.fields import Field, Fields, holds_objects
 from profiler.infer.derived.numbers import are_integers, as_numbers
-from profiler.infer.derived.texts import as_number_column, as_time_column
+from profiler.infer.derived.texts import STILL, as_number_column, as_time_column
 from profiler.infer.measures import infer_measures
-from profiler.infer.names import last_word, singular, words
+from profiler.infer.names import is_identifier, last_word, singular, words
+from profiler.infer.privacy.field_words import FIELD_WORDS
 from profiler.infer.sample import Sample
 from profiler.infer.time.columns import time_column
 from profiler.infer.values import Values
 from profiler.model.errors import QueryError
 from profiler.model.limits import MAX_FIELD_DEPTH, MAX_FIELDS, MAX_SAMPLED_JSON
 from profiler.model.shape import Encoding
-from profiler.model.table import Column, FieldName, JsonType, Kind, Numerals
+from profiler.model.table import Column, FieldName, JsonType, Kind, KnownColumn, Numerals
 from profiler.model.wording import counted, listed
 from profiler.sources.engine import Engine
 from profiler.sql.sample import first_rows
@@ -30,38 +31,54 @@ _OWNERS = vocabulary.ENTITIES | vocabulary.PEOPLE | (vocabulary.THINGS - vocabul
 _KINDS = {JsonType.BOOLEAN: Kind.BOOLEAN, JsonType.OBJECT: Kind.OTHER, JsonType.LIST: Kind.OTHER}
 
 
-def with_derived_columns(engine: Engine, scope: Scope, sample: Sample, settings: TableSettings) -> tuple[Scope, Sample]:
-    """It takes a query only for each column that has fields, and one that reads no rows."""
-    derived = _Derived(scope, sample, settings)
+def with_derived_columns(
+    engine: Engine, scope: Scope, sample: Sample, settings: TableSettings, known: Sequence[KnownColumn] = ()
+) -> tuple[Scope, Sample]:
+    """What an earlier scan has `known` stays what it was, for as long as some of its values bear that out.
+
+    The only queries are one for each column with fields, which reads no rows.
+    """
+    derived = _Derived(scope, sample, settings, {column.name: column for column in known})
     derived.add_fields(engine)
     derived.read_texts()
     return derived.result()
 
 
 class _Derived:
-    def __init__(self, scope: Scope, sample: Sample, settings: TableSettings) -> None:
+    def __init__(self, scope: Scope, sample: Sample, settings: TableSettings, known: Mapping[str, KnownColumn]) -> None:
         self._scope, self._sample, self._settings = scope, sample, settings
         self._columns, self._values = dict(scope.columns), dict(sample.columns)
+        self._known = known
         self._notes: list[str] = []
+        self._shares: dict[str, float] = {}
 
     def result(self) -> tuple[Scope, Sample]:
         table = self._scope.table
         columns, notes = tuple(self._columns.values()), (*table.notes, *self._notes)
         values = {name: self._values[name] for name in sorted(self._values)}
-        table = replace(table, columns=columns, notes=notes, is_derived=True)
+        found = tuple(
+            KnownColumn(it.name, it.stored.name, it.json_type or JsonType.STRING, bool(it.numerals), self._share(it))
+            for it in columns
+            if it.path or it.numerals
+        )
+        table = replace(table, columns=columns, notes=notes, derived=found)
         return replace(self._scope, table=table), replace(self._sample, columns=values)
 
+    def _share(self, column: Column) -> float:
+        return self._shares[column.name] if column.path else self._values[column.name].filled_share
+
     def add_fields(self, engine: Engine) -> None:
-        named = {name.lower() for name in (*column_names(self._settings), *self._settings.columns)}
+        named = {name.lower() for name in (*column_names(self._settings), *self._settings.columns, *self._known)}
         found: list[tuple[Column, Field]] = []
         for column in self._scope.table.columns:
             documents = self._values.get(column.name)
             if documents and (column.kind is Kind.OTHER or (column.kind is Kind.TEXT and holds_objects(documents))):
                 found += [(column, field) for field in self._fields_of(engine, column, documents, named)]
 
-        def rank(pair: tuple[Column, Field]) -> tuple[bool, int, float]:
+        def rank(pair: tuple[Column, Field]) -> tuple[bool, int, float, bool]:
             share = pair[1].rows / self._sample.rows
-            return _name(*pair).lower() not in named, len(pair[1].path), -round(share, 1)
+            is_plain = FIELD_WORDS.issuperset(words(pair[1].path[-1]))
+            return _name(*pair).lower() not in named, len(pair[1].path), -round(share, 1), not is_plain
 
         if len(found) > MAX_FIELDS:
             kept = sorted(found, key=rank)[: max(MAX_FIELDS, sum(not rank(pair)[0] for pair in found))]
@@ -102,6 +119,8 @@ class _Derived:
     def _add_field(self, name: FieldName, parent: Column, field: Field) -> None:
         types = field.types() or Counter([JsonType.STRING])
         json_type = max(sorted(types), key=types.__getitem__)
+        if (known := self._known.get(name)) and types[known.holds] >= STILL * types.total():
+            json_type = known.holds
         kind, numerals = _KINDS.get(json_type, Kind.TEXT), None
         values = field.texts(json_type if kind is Kind.BOOLEAN else None)
         if json_type is JsonType.NUMBER:
@@ -113,6 +132,7 @@ class _Derived:
         self._columns[name] = Column(
             name, kind, kind.value, source=parent, path=field.path, json_type=json_type, numerals=numerals
         )
+        self._shares[name] = field.rows / self._sample.rows
         if kind is not Kind.OTHER:
             self._values[name] = values
 
@@ -123,6 +143,7 @@ class _Derived:
             if times := as_time_column(self._columns[name], values, scope.dialect, settings.date_format):
                 self._columns[name] = times
         clocks = [values for name, values in self._values.items() if _sorts_by_time(self._columns[name])]
+        numbers = {name for name, known in self._known.items() if known.is_number}
         before = dict(self._columns), dict(self._values)
         for name, values in texts.items():
             column = self._columns[name]
@@ -131,16 +152,18 @@ class _Derived:
             if (
                 is_open
                 and column.json_type is not JsonType.NUMBER
-                and (read := as_number_column(column, values, clocks))
+                and (read := as_number_column(column, values, clocks, name in numbers))
             ):
                 self._columns[name], self._values[name] = read
         whole = [name for name, column in self._columns.items() if column.numerals and self._values[name].is_whole]
-        quantities = self._quantities() if whole else set()
+        quantities = self._quantities() | (numbers & texts.keys()) if whole else set()
         for name in whole:
             if name in quantities:  # the next value may have decimals
                 self._columns[name] = replace(self._columns[name], kind=Kind.FLOAT, native_type=_type(before[0][name]))
             else:  # an id or a code
-                self._columns[name], self._values[name] = before[0][name], before[1][name]
+                ids, self._values[name] = self._values[name].numbers, before[1][name]
+                is_serial = name in texts and is_identifier(name) and ids[-1] > 10 * ids[0]
+                self._columns[name] = replace(before[0][name], is_serial=bool(is_serial))
 
     def _quantities(self) -> set[str]:
         """The columns that would be measures or epoch times, as they now stand."""

@@ -18,6 +18,7 @@ from profiler.model.table import Column, Kind, TextTimes
 from profiler.model.time_formats import ISO, is_time, spellings_of
 from profiler.sql.dialects.base import Dialect
 
+STILL = 0.1  # of its values, for a column to stay what an earlier scan took it for
 _TEXTS_SPELLED = 100
 _PLACEHOLDERS = frozenset({"null", "none", "nan", "n/a", "na", "#n/a", "<na>", "\\n", "-", "undefined"})
 
@@ -38,7 +39,9 @@ def as_time_column(column: Column, texts: Values, dialect: Dialect, date_format:
     return replace(column, times=TextTimes(kind, None if pattern == ISO else pattern))
 
 
-def as_number_column(column: Column, texts: Values, clocks: Sequence[Values]) -> tuple[Column, Values] | None:
+def as_number_column(
+    column: Column, texts: Values, clocks: Sequence[Values], was_number: bool
+) -> tuple[Column, Values] | None:
     """`clocks` are the table's times, by which a fault is told from a column that always was a mixture."""
     numerals = numerals_of(texts)
     if numerals is None:
@@ -48,7 +51,8 @@ def as_number_column(column: Column, texts: Values, clocks: Sequence[Values]) ->
     meant = numbers.filled | ~is_placeholder[texts.codes]
     share = numbers.present / max(meant.sum(), 1)
     is_amount = names_quantity(column.name) or not (numbers.is_whole or says(column.name, vocabulary.RELEASES))
-    if not (share >= MOST or (share >= 0.5 and is_amount) or _began_as_numbers(numbers.filled, meant, clocks)):
+    enough = STILL if was_number else 0.5 if is_amount else MOST
+    if share < enough and not _began_as_numbers(numbers.filled, meant, clocks):
         return None
     return replace(column, kind=Kind.FLOAT, source=column.stored, numerals=numerals), numbers
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
+from profiler.infer import vocabulary
 from profiler.infer.names import last_word, singular, words
 from profiler.infer.privacy.field_words import FIELD_WORDS
 from profiler.sources.files.text.labels import is_identifying, people_among
@@ -13,6 +15,7 @@ from profiler.sources.files.text.labels import is_identifying, people_among
 _SPELLING = re.compile(r"[$@_]{0,3}[^\W\d_][\w -]{0,62}")
 # Three digits in a row, digits in two places or amid letters, or the capitals of a random token.
 _ID_LIKE = re.compile(r"\d{3}|\d\D+\d|\d[A-Za-z]{3}|[a-z][A-Z]{2,}[a-z]{1,2}[A-Z]|(?:[A-Z][a-z]{1,2}){4}")
+_TYPE_ENDINGS = vocabulary.ID_WORDS | vocabulary.TIME_ENDINGS
 _ALWAYS, _MOSTLY = 0.95, 0.6
 
 
@@ -31,6 +34,9 @@ def field_keys(keys: Mapping[str, Key], objects: int) -> set[str]:
     plain = {key for key in keys if _SPELLING.fullmatch(key) and not is_identifying(key)}
     plain -= people_among(plain - FIELD_WORDS)
     known = {key for key in plain if _is_known(key)}
+    endings = {key: last_word(key) for key in known if not _is_all_known(key)}
+    shared = {word for word, count in Counter(endings.values()).items() if count > 1} - _TYPE_ENDINGS
+    known -= {key for key, word in endings.items() if word in shared}  # jsmith_score and akhan_score
     others = keys.keys() - known
     sorts = {key.holds for key in keys.values()} - {None}
     crowds: dict[Hashable, set[tuple[int, ...]]] = {}
@@ -53,3 +59,7 @@ def _is_known(key: str) -> bool:
     last = last_word(key)
     is_named = last in FIELD_WORDS or singular(last) in FIELD_WORDS or words(key)[0] in ("is", "has", "num")
     return is_named and not re.search(r"\d{3}|\d\D+\d", key)
+
+
+def _is_all_known(key: str) -> bool:
+    return all(word in FIELD_WORDS or singular(word) in FIELD_WORDS for word in words(key) if not word.isdigit())

@@ -178,8 +178,8 @@ class Dialect(ABC):
     def is_other_type(self, node: str, usual: JsonType) -> str:
         """A condition that a node has a value, and of another type. JSON's first character tells its type."""
         marks = "".join(_OPENINGS.values()) if usual is JsonType.NUMBER else _OPENINGS[usual] + "n"
-        first = f"SUBSTR({self.json_text.format(node)}, 1, 1)"
-        is_listed = f"({' OR '.join(f'{first} = {self.text(mark)}' for mark in marks)})"
+        text = self.json_text.format(node)
+        is_listed = "(" + " OR ".join(f"{text} LIKE '{mark}%'" for mark in marks) + ")"
         return is_listed if usual is JsonType.NUMBER else f"NOT {is_listed}"
 
     def as_number(self, text: str, numerals: Numerals, kind: Kind) -> str:

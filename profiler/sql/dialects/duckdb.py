@@ -26,7 +26,7 @@ class DuckDB(Dialect):
     quotient = "CAST(FLOOR({value} / {divisor}) AS BIGINT)"
     epoch_seconds = "CAST(FLOOR(epoch({0})) AS BIGINT)"
     hash_bucket = "hash({values}) % {buckets}"
-    document_types = ("json", "variant", "struct", "map", "")  # a text file's objects and lists have no type
+    document_types = ("json", "variant", "struct", "map", "varchar")  # the last, for a text file's objects
     parsed_json = native_json = "TRY_CAST({0} AS JSON)"
     json_node = "json_extract({document}, {path})"
     json_text = "CAST({0} AS VARCHAR)"

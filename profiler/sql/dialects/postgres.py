@@ -51,6 +51,7 @@ class Postgres(GuardedParsing):
     block_sampling = "TABLESAMPLE SYSTEM ({percent}) REPEATABLE ({seed})"
     document_types = ("json", "jsonb", "hstore")
     native_json = "to_jsonb({0})"
+    server_version = 0  # once a connection has told it
     json_node = "({document} #> {path})"
     json_text = "CAST({0} AS TEXT)"
     node_text = "({0} #>> '{{}}')"
@@ -61,7 +62,10 @@ class Postgres(GuardedParsing):
         if column.kind is not Kind.TEXT and column.native_type != "json":
             return super().document(stored, column)
         text = self.as_text(stored)
-        is_valid = has_valid_escapes(text) if column.native_type == "json" else is_valid_json(text)
+        if self.server_version >= 160000:
+            is_valid = f"pg_input_is_valid({text}, 'jsonb')"
+        else:
+            is_valid = has_valid_escapes(text) if column.native_type == "json" else is_valid_json(text)
         return f"CASE WHEN {is_valid} THEN CAST({text} AS JSONB) END"
 
     def json_path(self, path: Sequence[str]) -> str:

@@ -88,7 +88,7 @@ class Entry:
 
 
 class Backend(ABC):
-    dialect: ClassVar[Dialect]
+    dialect: Dialect
     driver: ClassVar[str]  # SQLAlchemy's name for the one driver that is used, whichever the URL names
     packages: ClassVar[str] = ""  # what to install for it
     kinds: ClassVar[Mapping[str, Kind]] = {}  # type names that are its own, or that mean something else elsewhere

@@ -24,7 +24,7 @@ _ABOUT_THE_QUERY = ("Syntax error", "Unrecognized name", "No matching signature"
 
 
 class BigQueryBackend(Backend):
-    dialect: ClassVar[BigQuery] = BigQuery()
+    dialect: BigQuery = BigQuery()
     driver = "bigquery"
     packages = "sqlalchemy-bigquery"
     kinds: ClassVar = {"timestamp": Kind.INSTANT}

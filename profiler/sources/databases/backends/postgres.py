@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -34,12 +35,16 @@ WHERE p.partrelid = {relation}::regclass"""
 
 
 class PostgresBackend(Backend):
-    dialect = Postgres()
+    dialect: Postgres = Postgres()
     driver = "postgresql+psycopg"
     packages = '"psycopg[binary]"'
     kinds: ClassVar = {"money": Kind.DECIMAL, "citext": Kind.TEXT, "bpchar": Kind.TEXT}
     has_stale_estimates = True
     sees_one_database = True
+
+    def __init__(self, url: sqlalchemy.URL, timeout: float | None, connect_args: Mapping[str, Any]) -> None:
+        super().__init__(url, timeout, connect_args)
+        self.dialect = Postgres()  # its own, as servers differ in version
 
     def driver_defaults(self) -> dict[str, Any]:
         return {
@@ -55,6 +60,7 @@ class PostgresBackend(Backend):
     def prepare(self, driver_connection: Any) -> None:
         driver_connection.rollback()
         driver_connection.read_only = True
+        self.dialect.server_version = driver_connection.info.server_version
 
     def begin(self, connection: sqlalchemy.Connection) -> None:
         # LOCAL, so that nothing stays behind on a connection that a pooler hands to others.
