@@ -13,7 +13,7 @@ from profiler.checks.exact import with_keys
 from profiler.checks.hourly_grain import judge_with_days
 from profiler.checks.judge import judge
 from profiler.checks.writes.deletes import mass_deletes
-from profiler.checks.writes.judge import has_no_steady_past, judge_writes, merged, with_whole_loads
+from profiler.checks.writes.judge import has_no_steady_past, judge_writes, merged, with_bad_writes, with_whole_loads
 from profiler.config.spec import Spec
 from profiler.incidents.causes import explained
 from profiler.incidents.grouping import incidents_of
@@ -81,6 +81,7 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
             judged, evidence = judge_with_days(evidence, build_profile(survey, days, columns.aggregates, survey.share))
         else:
             judged, evidence = judge(evidence)
+            judged = with_bad_writes(judged, evidence)
         judged = _with_writes(with_whole_loads(judged, evidence), evidence, writes, spec)
     checked.add(judged)
     parts = read_segments(survey, partitions)

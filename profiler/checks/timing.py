@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from profiler import tuning
-from profiler.model.calendar import Grain, moment_at, wall_second
+from profiler.model.calendar import HOUR, Grain, moment_at, wall_second
 from profiler.model.landing import TableKind
-from profiler.model.metric import LAST
+from profiler.model.metric import FIRST, LAST, ROWS
 from profiler.model.partitions import Partitions, partition_number, partition_start
 from profiler.model.profile import Profile
 from profiler.model.shape import Shape
@@ -32,11 +32,21 @@ def complete_partitions(profile: Profile, as_of: datetime, shape: Shape, starts_
         reached = profile[LAST][-8:] - partitions.edges[-9:-1]
         usual = np.sort(np.nan_to_num(reached[:-1]))[2]
         stop -= int(reached[-1] < usual - 0.2 * partitions.grain.length.total_seconds())
+    if landing.kind is TableKind.SNAPSHOTS and shape.time == landing.written_at:
+        stop = len(partitions) if _has_last_copy(profile, wall_second(as_of, partitions.zone)) else stop
+        starts_whole = True
     first = 0 if starts_whole else 1
     if landing.kind is TableKind.LOG and landing.first_load is not None and shape.time == landing.written_at:
         # Of the time before, a log has only each entity's last change.
         first = max(first, partitions.index_of(landing.first_load) + 1)
     return range(first, max(stop, first))
+
+
+def _has_last_copy(profile: Profile, now: int) -> bool:
+    """A partition that takes one copy is finished as soon as that has been written."""
+    spans = (profile[LAST] - profile[FIRST])[profile[ROWS] > 0]
+    is_single = len(spans) > 1 and np.median(spans[:-1]) < profile.partitions.grain.length.total_seconds() / 4
+    return bool(is_single and (not spans[-1] or now - profile[LAST][-1] > HOUR))
 
 
 def window_of(

@@ -110,6 +110,8 @@ def _is_serial(values: Values, table_rows: int) -> bool:
         return False
     if distinct >= MOST * values.present and 0.9 * table_rows <= high - low <= table_rows:
         return True
+    if distinct >= 0.5 * values.present and high - low < low / 100 and high - low < 100 * table_rows:
+        return True  # they begin at some large number, and count up from there
     return low >= 10 * _PHONE_SIZED and len(f"{low:.0f}") == len(f"{high:.0f}") and high > 2 * low
 
 

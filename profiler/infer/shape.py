@@ -95,7 +95,7 @@ def _event(
 def _with_landing(shape: Shape, clocks: Clocks, settings: TableSettings) -> Shape:
     landing = clocks.landing
     ids = {*landing.own_columns, *landing.entity_key, *landing.version_key}
-    unwatched = {name for name in landing.own_columns if role_of(name) is not Role.OPERATION}
+    unwatched = {name for name in landing.own_columns if name != landing.operation or landing.kind is not TableKind.LOG}
     unwatched |= {landing.deleted.column} if landing.deleted and landing.kind is not TableKind.LOG else set()
     own_key = PrimaryKey(landing.entity_key + landing.version_key) if landing.version_key else None
     # What an earlier scan took for the key may have been one of the loader's own ids, which a replay renews.
@@ -124,7 +124,7 @@ def _with_maturity(
     stamps = (shape.loaded_at, landing.written_at)
     later = [time for time in times.values() if time.axis not in stamps and time.name not in landing.own_columns]
     waits = settling(sample, created, later, shape.categories)
-    maturity = Maturity(sample, created, clocks.stamp, shape.categories, shape.measures, waits)
+    maturity = Maturity(sample, created, clocks.stamp, shape.categories, shape.measures, waits, landing.kind.overwrites)
     moving = maturity.waits()
     waits = {
         name: max(waits.get(name, 0), moving.get(name, 0)) for name in sorted({*waits, *moving} - landing.own_columns)

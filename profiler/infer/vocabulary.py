@@ -51,7 +51,7 @@ VERSIONS = word_set("version revision valid effective snapshot asof scd")
 HISTORIES = word_set("history hist log changelog change audit snapshot version revision cdc scd archive daily dump")
 COPIES = word_set("snapshot snap asof dump extract export")
 CURRENT_MARKS = word_set("current latest active valid")
-DELETIONS = word_set("deleted delete deletion removed tombstone purged")
+DELETIONS = word_set("deleted delete del deletion removed tombstone purged")
 ORDINALS = word_set("line seq sequence position pos index idx rank step ordinal")
 
 # Numbers.

@@ -30,7 +30,7 @@ class TableKind(StrEnum):
 
 @dataclass(frozen=True)
 class Marker:
-    """The rows that hold one of some labels in a column, or else a time that has come."""
+    """The rows that hold one of some labels in a column, or else a time that has come. A null reads as ''."""
 
     column: str
     labels: tuple[str, ...] = field(default=(), repr=False)
@@ -61,13 +61,16 @@ class Landing:
     entity_key: tuple[str, ...] = ()  # where ids repeat
     version_key: tuple[str, ...] = ()  # with it, what tells one version or copy from another
     entity_share: float = 1.0  # entities for each row
+    operation: str | None = None  # the column that says insert, update or delete
     deleted: Marker | None = None
     superseded: Marker | None = None  # the versions that are not current
     unjudged: tuple[RowSet, ...] = ()  # rows that are no events, so that no partition counts them
     has_ages: bool = False  # both the creation and the last write of each row are known
     bulk_loads: tuple[tuple[int, int], ...] = ()  # first loads, re-syncs and backfills, in wall seconds
+    backfills: tuple[tuple[int, int], ...] = ()  # of a log, on its change time
     first_load: int | None = None  # its wall second, if it brought in older rows
     loaded_until: int | None = None  # the wall second up to which the newest load has brought all rows
     newest_load: int | None = None  # of a table that is reloaded
+    stages: frozenset[str] = frozenset()  # the columns that fill in or change from one version of an entity to the next
     # Of columns that fill in later, the rows whose status says that they should have been.
     due: Mapping[str, Marker] = field(default_factory=dict)

@@ -96,7 +96,8 @@ class Scope:
             return f"({loaded.between(rows.start, rows.end)} AND {changed.before(rows.before)})"
         if rows.time:
             return f"({self.clock_of(rows.time).has_come()})"
-        return f"{self.label(rows.column)} IN ({', '.join(map(self.dialect.text, rows.labels))})"
+        label = f"COALESCE({self.label(rows.column)}, '')" if "" in rows.labels else self.label(rows.column)
+        return f"{label} IN ({', '.join(map(self.dialect.text, rows.labels))})"
 
     def rows(self, *conditions: str, relation: str | None = None) -> str:
         """FROM and WHERE. `relation` stands in for the table's own, such as a sample of it."""

@@ -19,6 +19,7 @@ from profiler.checks.volume.missing_hours import Hours
 from profiler.model import wording
 from profiler.model.calendar import DAY, HOUR, Grain, moment_at, wall_second
 from profiler.model.findings import Check, Finding, Severity, Symptom
+from profiler.model.landing import TableKind
 from profiler.model.metric import FIRST, LAST, ROWS
 from profiler.model.partitions import Bools, Partitions
 from profiler.model.table import Kind
@@ -35,6 +36,10 @@ def check(evidence: Evidence, baseline: Baseline, emptiness: Emptiness, hours: H
     if settings.stale_after and now - newest <= settings.stale_after.total_seconds():
         return CheckResult()
     due = now - int((evidence.shape.lag or timedelta()).total_seconds())
+    # A copy is dated when it is taken, not by a period that may still be running.
+    is_copied = evidence.shape.landing.kind is TableKind.SNAPSHOTS
+    if is_copied and evidence.schedule and due - newest > (1.25 * evidence.schedule.step + 1) * DAY:
+        return _stale(evidence, int(evidence.partitions.edges[-1]), Severity.ERROR, "")
     if np.isnan(baseline.expected[-1]):
         if evidence.schedule and due - newest > 3 * evidence.schedule.step * DAY:
             return _stale(evidence, int(evidence.partitions.edges[-1]), Severity.ERROR, "")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from profiler.metrics.numbers import FINITE, LOG_SQUARES, LOG_SUM, MAX, MIN, NEG
 from profiler.metrics.presence import PRESENT
 from profiler.model import wording
 from profiler.model.findings import Check, NotEvaluated, SeriesKey, Severity, Symptom
+from profiler.model.landing import TableKind
 from profiler.model.metric import READ
 from profiler.model.partitions import Bools, Floats
 
@@ -55,12 +57,17 @@ class _Written:
 
     @property
     def moves(self) -> bool:
-        return self.name in self.evidence.shape.settles_after
+        return self.name in self.evidence.shape.settles_after or self.name in self.evidence.shape.landing.stages
 
-    @property
-    def may_move(self) -> bool:
-        """Without the rows' ages, nothing shows which columns differ between changing rows and finished ones."""
-        return not self.evidence.shape.landing.has_ages
+    @cached_property
+    def may_move(self) -> Bools:
+        """Where nothing shows which columns differ between the rows that are still changing and the finished ones."""
+        landing, partitions = self.evidence.shape.landing, self.evidence.partitions
+        if landing.kind.repeats_ids:  # up to its first load, a log has only last changes
+            return np.asarray(
+                partitions.edges[:-1] <= (landing.first_load or -np.inf) + partitions.grain.length.total_seconds()
+            )
+        return np.full(len(partitions), not landing.has_ages)
 
     def share(self, symptom: Symptom, hits: Floats, rows: Floats, is_of_due_rows: bool = False) -> None:
         if not hits.any():
@@ -69,12 +76,16 @@ class _Written:
         check = Check.NULLS if symptom is Symptom.MISSING else Check.VALUES
         gross = tuning.GROSS_NULL_RISE if check is Check.NULLS else tuning.GROSS_SHARE_RISE
         least = evidence.rule(check, self.name).smallest(tuning.MIN_SHARE_RISE)
+        # A snapshot holds the whole table, so any clear rise in it is a great many rows spoiled at once.
+        gross = least if evidence.shape.landing.kind is TableKind.SNAPSHOTS and not self.moves else gross
 
         def begins(usual: Floats) -> Bools:
             rise = shares - usual[0]
             is_large = (rise >= max(gross, least)) | ((usual[0] < tuning.NOTABLE_SHARE / 2) & (rise >= least))
-            if self.may_move or (self.moves and not is_of_due_rows):
-                is_large = (rise >= tuning.NEARLY_ALL) & (self._unfamiliar() < rise / 2)
+            if (is_doubtful := self.may_move | (self.moves and not is_of_due_rows)).any():
+                is_large = np.where(
+                    is_doubtful, (rise >= tuning.NEARLY_ALL) & (self._unfamiliar() < rise / 2), is_large
+                )
             surprise = binomial_surprise(hits, rows, np.nan_to_num(usual[0]).clip(0.002, 0.998))
             return np.asarray(is_large & (hits >= tuning.SEVERAL) & (surprise > tuning.WRITES_SURPRISE))
 
@@ -139,10 +150,10 @@ class _Written:
             share = ratio(step**2, np.fmax(excess, step**2))
             is_sure = (step**2 * count > tuning.WRITES_SURPRISE**2 * variance) & (share * count >= tuning.SEVERAL - 0.5)
             is_sure &= directions(np.sign(np.nan_to_num(step)).astype(np.int64)) != 0
-            if self.moves or self.may_move:
-                return np.asarray(is_sure & (np.abs(step) >= np.log(tuning.BEYOND_DOUBT)) & (share >= 0.5))
+            is_vast = (np.abs(step) >= np.log(tuning.BEYOND_DOUBT)) & (share >= 0.5)
             is_mixed = (np.abs(step) >= share * np.log(tuning.BEYOND_DOUBT)) & self._reaches_further(step)
-            return np.asarray(is_sure & ((np.abs(step) >= np.log(tuning.WRITES_FACTOR)) | is_mixed))
+            is_large = (np.abs(step) >= np.log(tuning.WRITES_FACTOR)) | is_mixed
+            return np.asarray(is_sure & np.where(self.may_move | self.moves, is_vast, is_large))
 
         def goes_on(usual: Floats, start: int) -> Bools:
             step, excess, _ = moved(usual)

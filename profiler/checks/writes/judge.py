@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from profiler import tuning
 from profiler.checks.evidence import CheckResult, Evidence
+from profiler.checks.values.units import UNIT_SYMPTOMS
 from profiler.checks.volume import row_count
-from profiler.checks.writes import columns, copies, deletes, stages, volume
+from profiler.checks.writes import batches, columns, copies, deletes, stages, volume
 from profiler.model import wording
 from profiler.model.findings import Check, Finding, Severity, Symptom
 from profiler.model.landing import TableKind
@@ -30,6 +30,27 @@ def judge_writes(evidence: Evidence, by_creation: Profile | None = None) -> Chec
     return result
 
 
+def with_bad_writes(judged: CheckResult, evidence: Evidence) -> CheckResult:
+    """For a table that has no second clock: what its baselines are too young, or too easily led, to show."""
+    landing = evidence.shape.landing
+    if landing.kind.repeats_ids and evidence.shape.time == landing.written_at:
+        direct = columns.check(evidence)
+        direct.add(stages.check(evidence))
+    elif landing.kind.overwrites and not landing.written_at:
+        direct = columns.check(evidence)
+        direct.findings = [finding for finding in direct.findings if finding.symptom in UNIT_SYMPTOMS]
+    else:
+        return judged
+    for finding in direct.findings:
+        alike = [it for it in judged.findings if it.check in (Check.VALUES, Check.NULLS) and _overlap(it, finding)]
+        alike = [it for it in alike if it.columns == finding.columns or it.symptom is Symptom.VANISHED_CATEGORY]
+        if not any(it.severity is Severity.ERROR and it.end >= finding.end for it in alike if it.end and finding.end):
+            assert finding.series
+            judged.findings = [finding, *(it for it in judged.findings if it not in alike)]
+            judged.series[finding.series] = direct.series[finding.series]
+    return judged
+
+
 def has_no_steady_past(evidence: Evidence) -> bool:
     """Whether the partitions of the time axis itself must be judged as writes are."""
     is_young = evidence.shape.landing.kind.repeats_ids and len(evidence.complete) <= evidence.rhythm.warm_up
@@ -39,30 +60,15 @@ def has_no_steady_past(evidence: Evidence) -> bool:
 def with_whole_loads(judged: CheckResult, evidence: Evidence) -> CheckResult:
     """What it means for a log or a snapshot when a partition holds every entity, or does not."""
     landing, findings = evidence.shape.landing, judged.findings
-    if evidence.shape.time != landing.written_at:
+    if evidence.shape.time != landing.written_at or not landing.kind.repeats_ids:
         return judged
-    if landing.kind is TableKind.SNAPSHOTS:
-        short = copies.partial_copies(
-            evidence, row_count.SERIES if row_count.SERIES in judged.series else volume.SERIES
-        )
-        findings = [*short, *(it for it in findings if not any(_is_same(it, other) for other in short))]
-        if np.count_nonzero(evidence.profile[ROWS][: evidence.complete.stop]) >= 3:
-            judged.not_evaluated = [entry for entry in judged.not_evaluated if entry.check is not Check.ROW_COUNT]
-    entities = landing.entity_share * evidence.census.rows
-    for surplus in findings if landing.kind is TableKind.LOG else ():
-        extra = (surplus.observed or 0) - (surplus.expected or 0)
-        if (surplus.check, surplus.symptom) == (
-            Check.ROW_COUNT,
-            Symptom.HIGH,
-        ) and extra >= tuning.WHOLE_LOAD * entities:
-            message = f"{surplus.message}: nearly every {', '.join(landing.entity_key)} was written, as in a re-sync"
-            findings = [
-                it
-                for it in findings
-                if it is not surplus and not (it.severity is Severity.WARN and _overlap(it, surplus))
-            ]
-            findings.append(replace(surplus, severity=Severity.INFO, message=message))
-    return replace(judged, findings=findings)
+    if landing.kind is TableKind.LOG:
+        return replace(judged, findings=batches.told_once(findings, evidence))
+    short = copies.partial_copies(evidence, row_count.SERIES if row_count.SERIES in judged.series else volume.SERIES)
+    findings = [*short, *(it for it in findings if not any(_is_same(it, other) for other in short))]
+    is_sized = np.count_nonzero(evidence.profile[ROWS][: evidence.complete.stop]) >= 3
+    not_evaluated = [entry for entry in judged.not_evaluated if entry.check is not Check.ROW_COUNT or not is_sized]
+    return replace(judged, findings=findings, not_evaluated=not_evaluated)
 
 
 def merged(judged: CheckResult, written: CheckResult, writes: Evidence, partitions: Partitions | None) -> CheckResult:

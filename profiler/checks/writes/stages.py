@@ -7,12 +7,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from profiler import tuning
-from profiler.baselines.arrays import runs
+from profiler.baselines.arrays import last_before, runs
 from profiler.checks.evidence import CheckResult, Evidence, unbanded
 from profiler.metrics.labels import LABEL
 from profiler.metrics.presence import PRESENT
 from profiler.model import wording
 from profiler.model.findings import Check, SeriesKey, Severity, Symptom
+from profiler.model.landing import TableKind
 from profiler.model.metric import READ, MetricKey
 from profiler.model.partitions import Floats
 
@@ -21,18 +22,26 @@ _WEEKS = 4
 
 def check(evidence: Evidence) -> CheckResult:
     shape, result = evidence.shape, CheckResult()
-    keys = [
-        key for key in evidence.profile.values if key.metric in (PRESENT, LABEL) and key.column in shape.settles_after
-    ]
+    moving = {*shape.settles_after, *shape.landing.stages}
+    keys = [key for key in evidence.profile.values if key.metric in (PRESENT, LABEL) and key.column in moving]
     told: set[int] = set()
     # A status that is no longer reached is the same news as the column that came with it.
     for key in sorted(keys, key=lambda key: key.metric is LABEL):
-        counts = evidence.profile.values[key]
+        counts = _reached(evidence, key)
         for run, due in _stops(evidence, counts):
             if key.metric is PRESENT or told.isdisjoint(run):
                 told.update(run)
                 result.add(_stopped(evidence, key, run, due))
     return result
+
+
+def _reached(evidence: Evidence, key: MetricKey) -> Floats:
+    """The rows written with a label or a value. A snapshot holds all that ever had it, so there it is their gain."""
+    counts = evidence.profile.values[key]
+    if evidence.shape.landing.kind is not TableKind.SNAPSHOTS:
+        return counts
+    earlier = last_before(evidence.profile[READ] > 0)
+    return np.asarray(np.where(earlier >= 0, counts - counts[earlier], 0).clip(0))
 
 
 def _stops(evidence: Evidence, counts: Floats) -> Iterator[tuple[range, Floats]]:
@@ -59,7 +68,7 @@ def _stops(evidence: Evidence, counts: Floats) -> Iterator[tuple[range, Floats]]
 
 
 def _stopped(evidence: Evidence, key: MetricKey, run: range, due: Floats) -> CheckResult:
-    name, counts, here = key.column, evidence.profile.values[key], slice(run.start, run.stop)
+    name, counts, here = key.column, _reached(evidence, key), slice(run.start, run.stop)
     check, symptom, what = Check.NULLS, Symptom.MISSING, "has stopped being filled in: it is in"
     chart = SeriesKey("written_filled", name)
     if key.metric is LABEL:

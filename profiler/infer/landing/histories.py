@@ -85,7 +85,9 @@ class HistorySearch:
 
         def rank(name: str) -> tuple[bool, bool, bool, int]:
             distinct = len(self.sample.columns[name].distinct)
-            return not self._is_own_id(name), name in self.measures, not is_identifier(name), -distinct
+            is_unique = distinct == self.sample.columns[name].present
+            is_doubtful = name in self.measures or (is_unique and not self._is_blind)
+            return not self._is_own_id(name), is_doubtful, not is_identifier(name), -distinct
 
         yield from ((name,) for name in sorted(names, key=rank)[:_MOST_TRIED])
 
@@ -100,14 +102,18 @@ class HistorySearch:
         ends = any(role_of(name) is Role.ENDED for name in self.sample.columns)
         return self.has_operations or ends or self.settings.kind is not None
 
+    @property
+    def _is_blind(self) -> bool:
+        rows = self.scope.table.estimated_rows
+        return not rows or self.sample.rows**2 / rows < _TELLING_PAIRS
+
     def _is_worth_reading(self, spread: Versions) -> bool:
         """A sample from all over the table draws two rows of one id only by luck, and in a large table never."""
-        [name, *_], rows = spread.key, self.scope.table.estimated_rows or 0
+        name = spread.key[0]
         if spread.clocks:
             return self._is_own_id(name) or self.settings.entity_key is not None or spread.keeps_content
-        is_blind = not rows or self.sample.rows**2 / rows < _TELLING_PAIRS
         is_named = any(is_change_time(time) or says(time, vocabulary.VERSIONS) for time in self.times)
-        may_hide = self._is_announced or (is_blind and (is_named or len(self.times) > 1))
+        may_hide = self._is_announced or (self._is_blind and (is_named or len(self.times) > 1))
         return may_hide and spread.repeats < _TELLING_PAIRS and name not in self.measures
 
     def _snapshots(self, versions: Versions) -> History | None:
@@ -135,9 +141,9 @@ class HistorySearch:
 
     def _behaves_as_log(self, versions: Versions, time: TimeColumn) -> bool:
         is_own = self._is_own_id(versions.key[0]) or self.settings.entity_key is not None
-        if not is_own and not versions.keeps_content:
+        if not is_own and (not versions.keeps_content or versions.are_parts):
             return False
-        if self._is_announced or versions.closing(time):
+        if self._is_announced or versions.is_numbered(time):
             return True
         stamps = [it for it in versions.clocks if role_of(it.name) is Role.LOADED or is_load_time(it.name)]
         since = min(np.nanmin(it.seconds) for it in stamps or [time])
@@ -149,6 +155,8 @@ class HistorySearch:
         if is_own:
             is_common = versions.repeats >= 0.2 * len(versions.rows)
             return (is_named or versions.created is not None or is_common) and not versions.are_parts
+        if versions.tied_share((time.name, *versions.tie_breaker(time))) > 1 - MOST:
+            return False
         if versions.created is None:
             return (
                 is_named

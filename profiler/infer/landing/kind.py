@@ -26,6 +26,7 @@ from profiler.model.loaders import Role, loader_column, role_of
 from profiler.sql.scope import Scope
 
 _FEWEST_DELAYS = 5
+_RECENT_LOADS = 30
 _LONG_LAG = 2 * DAY  # beyond which the time of an event cannot show soon enough that loads have stopped
 
 
@@ -54,12 +55,19 @@ class KindSearch:
         operation = operation_column(sample)
         deleted = delete_marker(self.scope.table, sample, self.times, operation, settings.delete_marker)
         own = {name: found[0] for name in self.scope.table.kinds if (found := loader_column(name))}
-        landing = Landing(loader=next(iter(own.values()), None), own_columns=frozenset(own), deleted=deleted)
+        landing = Landing(
+            loader=next(iter(own.values()), None),
+            own_columns=frozenset([*own, *filter(None, [operation])]),
+            operation=operation,
+            deleted=deleted,
+        )
         history = HistorySearch(
             self.scope, sample, self.times, self.event, self.measures, deleted, bool(operation), settings, read_groups
         ).find()
         if history:
-            clocks = self._of_history(landing, history, snapshot_reads(sample, operation))
+            clocks = self._of_history(
+                landing, history, snapshot_reads(sample, operation, self.times[history.time.name])
+            )
         elif settings.kind and settings.kind.repeats_ids and sample.rows:
             clocks = self._of_told_history(landing, settings.kind)
         else:
@@ -82,6 +90,11 @@ class KindSearch:
             unjudged += _resyncs(loaded, changed, bulks, versions.entities / len(versions.rows))
         if is_log and first_load is None and not reads:
             first_load = _first_change(history)
+        if is_log and versions.created and versions.created.name != changed.name:
+            # Where versions are dated by their load, a backfill is a day with many old entities that are new to it.
+            spans = bulk_loads(changed, self.times[versions.created.name])
+            backfills = [span for span in spans if versions.are_first(history.time, *span)]
+            clocks = replace(clocks, landing=replace(clocks.landing, backfills=tuple(backfills)))
         bookkeeping = [superseded and superseded.column, end and end.name, *history.key[len(versions.key) + 1 :]]
         landing = replace(
             clocks.landing,
@@ -93,6 +106,9 @@ class KindSearch:
             version_key=history.key[len(versions.key) :],
             entity_share=versions.entities / max(versions.sample.rows, 1),
             superseded=superseded,
+            stages=versions.stages(history.time)
+            - landing.own_columns
+            - {*bookkeeping, changed.name, loaded and loaded.name},
             unjudged=tuple(unjudged),
             first_load=first_load if is_log else None,
         )
@@ -125,7 +141,8 @@ class KindSearch:
         clocks = self._timed(landing, created, None if whole else loaded, rewritten=stamp)
         if stamp and loaded and loaded is not stamp.time and not whole:
             clocks = self._timed(landing, stamp.time, loaded)
-        kind = TableKind.UPDATED if written or landing.deleted else TableKind.APPEND if event else TableKind.STATIC
+        is_soft = landing.deleted is not None and landing.deleted.column != landing.operation
+        kind = TableKind.UPDATED if written or is_soft else TableKind.APPEND if event else TableKind.STATIC
         kind = told or (TableKind.RELOADED if whole else kind)
         if kind is TableKind.APPEND and clocks.lag and clocks.lag.total_seconds() > _LONG_LAG:
             written = loaded
@@ -191,7 +208,7 @@ class KindSearch:
             return self.times[self.settings.changed_at]
         if self.settings.kind in (TableKind.APPEND, TableKind.STATIC):
             return None
-        is_sure = self.settings.kind is not None or landing.deleted is not None
+        is_sure = self.settings.kind is not None or (landing.deleted is not None and not landing.operation)
         for time in sorted(self.times.values(), key=lambda time: is_load_time(time.name)):
             if len(time.known) < MOST * self.sample.rows or not len(time.known) or is_one_load(time) or time.doubt:
                 continue
@@ -255,11 +272,12 @@ class KindSearch:
         delays = delays[~np.isnan(delays)]
         if len(delays) < _FEWEST_DELAYS:
             return Clocks(landing, earlier, loaded, notes=notes)
-        stamp = rewritten or Stamp(self.sample, earlier_, loaded)
-        lag = max(stamp.least_delay, 0) + stamp.cadence if rewritten else usual_most(delays)
-        # A day's last rows may come some minutes before midnight, so the end of a nightly load is not known closely.
-        until = loaded.known[-1] - max(lag - stamp.cadence, 0) + min(HOUR, stamp.cadence / 8)
-        landing = replace(landing, loaded_until=int(until) if is_batched(loaded) else None)
+        lag = max(rewritten.least_delay, 0) + rewritten.cadence if rewritten else usual_most(delays)
+        gaps = np.diff(np.unique(loaded.known[-len(delays) :] // HOUR))[-_RECENT_LOADS:] * HOUR
+        if is_batched(loaded) and len(gaps):
+            # Of the lag, all but the wait for the next load.
+            until = loaded.known[-1] - max(lag - np.median(gaps), 0) + min(HOUR, np.median(gaps) / 8)
+            landing = replace(landing, loaded_until=int(until))
         return Clocks(landing, earlier, loaded, timedelta(minutes=np.ceil(lag / 60)), notes=notes)
 
 

@@ -10,7 +10,8 @@ from profiler.infer import vocabulary
 from profiler.infer.names import is_identifier, says, words
 from profiler.infer.sample import Sample
 from profiler.infer.time.columns import TimeColumn, today
-from profiler.infer.values import Values
+from profiler.infer.values import MISSING, Values
+from profiler.model.calendar import HOUR
 from profiler.model.errors import TableError
 from profiler.model.landing import Marker
 from profiler.model.loaders import Role, role_of
@@ -18,8 +19,8 @@ from profiler.model.partitions import Bools
 from profiler.model.table import Kind, Table
 
 _YES, _NO = frozenset({"true", "t", "yes", "y", "1"}), frozenset({"false", "f", "no", "n", "0"})
-_INSERTS = frozenset({"c", "i", "ins", "insert", "inserted", "create", "created"})
-_UPDATES = frozenset({"u", "upd", "update", "updated", "upsert", "update_preimage", "update_postimage"})
+_INSERTS = frozenset({"c", "i", "ins", "insert", "inserted", "create", "created", "new", "add"})
+_UPDATES = frozenset({"u", "upd", "update", "updated", "upsert", "chg", "mod", "update_preimage", "update_postimage"})
 _DELETES = frozenset({"d", "del", "delete", "deleted"})
 _READS = frozenset({"r", "read", "snapshot"})
 _OPERATION_NAMES = frozenset({"op", "oper", "operation", "dml", "cdc", "change"})
@@ -31,16 +32,23 @@ def operation_column(sample: Sample) -> str | None:
         if values.is_text and len(values.distinct) <= 5:
             labels = {label.lower() for label in values.distinct}
             is_known = bool(labels) and labels <= _INSERTS | _UPDATES | _DELETES | _READS
-            is_telling = bool(labels & _INSERTS and labels & _UPDATES) and labels != {"i", "u"}
+            is_telling = bool(labels & _INSERTS and labels & _UPDATES and labels & _DELETES)
+            is_telling |= {"insert", "update"} <= labels
             is_named = says(name, _OPERATION_NAMES) and not labels.isdisjoint(_INSERTS | _UPDATES)
-            if role_of(name) is Role.OPERATION or (is_known and (is_named or (is_telling and "c" not in labels))):
+            if role_of(name) is Role.OPERATION or (is_known and (is_named or is_telling)):
                 return name
     return None
 
 
-def snapshot_reads(sample: Sample, operation: str | None) -> Marker | None:
-    labels = [label for label in sample.columns[operation].distinct if label.lower() in _READS] if operation else []
-    return Marker(operation, tuple(labels)) if operation and labels else None
+def snapshot_reads(sample: Sample, operation: str | None, time: TimeColumn) -> Marker | None:
+    """The rows of a first load or a re-sync. Some loaders give them no operation, and stamp them all at once."""
+    if operation is None:
+        return None
+    values = sample.columns[operation]
+    labels = [label for label in values.distinct if label.lower() in _READS]
+    blank = time.seconds[~values.filled]
+    labels += [""] * bool(len(blank) and len(np.unique(blank // HOUR)) <= len(blank) / 100)
+    return Marker(operation, tuple(labels)) if labels else None
 
 
 def delete_marker(
@@ -83,12 +91,25 @@ def marked(marker: Marker | None, sample: Sample, times: Mapping[str, TimeColumn
         time = times[marker.column]
         return np.asarray(time.seconds < today(time.scope))
     values = sample.columns[marker.column]
-    return np.isin(values.codes, [code for code, label in enumerate(values.distinct) if str(label) in marker.labels])
+    codes = [code for code, label in enumerate(values.distinct) if str(label) in marker.labels]
+    return np.isin(values.codes, [*codes, *[MISSING] * ("" in marker.labels)])
 
 
 def _says_deleted(name: str) -> bool:
     """`is_deleted` and `deleted_at`, but not `deleted_by` or `items_deleted`."""
-    plain = vocabulary.TIME_ENDINGS | {"is", "was", "flag", "soft", "row", "record", "source", "utc"}
+    plain = vocabulary.TIME_ENDINGS | {
+        "is",
+        "was",
+        "flag",
+        "flg",
+        "ind",
+        "yn",
+        "soft",
+        "row",
+        "record",
+        "source",
+        "utc",
+    }
     rest = set(words(name)) - plain
     return not is_identifier(name) and len(rest) == 1 and rest <= vocabulary.DELETIONS
 

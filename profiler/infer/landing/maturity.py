@@ -33,6 +33,7 @@ class Maturity:
     categories: Collection[str]
     measures: Collection[str]
     known: Mapping[str, float]  # the waits that later times have shown, in seconds
+    is_overwritten: bool
 
     def waits(self) -> dict[str, float]:
         """Seconds, by column."""
@@ -92,7 +93,10 @@ class Maturity:
         labels = [values.codes == code for code in range(len(values.distinct))]
         is_named = last_word(name) in vocabulary.STATUSES and values.is_text
         is_named = is_named and values.text_share(lambda label: len(label) > 2) > 0  # not a state such as CA
-        reached = [rows for rows in labels if self._comes_with_updates(rows, is_named)]
+        is_filled = (
+            self.stamp is not None and values.filled[self.stamp.untouched].sum() >= self.stamp.untouched.sum() / 2
+        )
+        reached = [rows for rows in labels if is_filled and self._comes_with_updates(rows, is_named)]
         if reached:
             return max(self._delay(rows) for rows in reached)
         early = [
@@ -102,6 +106,7 @@ class Maturity:
         ]
         waits = [self._lasts_for(rows) for rows in early]
         waits += [self._begins_after(rows) for rows in labels] if is_named else []
+        waits += [self._still_reached_after(rows, values) for rows in labels] if self.is_overwritten else []
         return max([*waits, self.known.get(name, 0)])
 
     def _is_early(self, rows: Bools, name: str, is_named: bool) -> bool:
@@ -144,9 +149,28 @@ class Maturity:
         is_gradual = usual * after.sum() >= _FEWEST_ROWS and rows[after].mean() < 0.5 * usual
         return 2 * first + DAY if is_gradual and usual * (self._age < first).sum() >= 3 else 0
 
+    def _still_reached_after(self, rows: Bools, values: Values) -> float:
+        """The age before which no row has a label that has not vanished: it is in the newest writes, or is a count."""
+        first = float(np.nanmin(self._age[rows], initial=np.inf))
+        if rows[self._old].mean() * (values.filled & (self._age < first)).sum() < _FEWEST_ROWS:
+            return 0
+        if self.stamp and self.stamp.known.any():
+            is_reached = self._is_still_written(rows, first)
+        else:
+            is_reached = not values.is_text and first <= max(self.known.values(), default=0)
+        return 2 * first + DAY if is_reached else 0
+
+    def _is_still_written(self, outcome: Bools, age: float) -> bool:
+        """Whether updates have had it since the rows that lack it, up to this age, began to come."""
+        assert self.stamp
+        lately = self.stamp.touched & (self.stamp.time.seconds - self.created.seconds >= self._age - age / 2)
+        return bool(outcome[lately].sum() >= max(2, 0.1 * outcome[self._old].mean() * lately.sum()))
+
     def _explained(self, name: str, outcome: Bools) -> Marker | None:
         """The labels of a status under which a column is filled, if under others it never is, as in the newest rows."""
-        if outcome.all() or not outcome.any() or outcome[self._newest].mean() > 0.8 * outcome[self._old].mean():
+        # With a write time, the rows that are due are judged at once, so a doubtful wait hides nothing.
+        least = 0.01 if self.stamp else 0.2
+        if outcome.all() or not outcome.any() or outcome[self._newest].mean() > (1 - least) * outcome[self._old].mean():
             return None
         for status in self._statuses:
             values = self.sample.columns[status]
@@ -154,7 +178,7 @@ class Maturity:
             shares = np.bincount(codes, outcome[values.filled], len(values.distinct)) / values.counts.clip(1)
             lacking = np.isin(values.codes, np.flatnonzero(shares <= 0.02))
             rest = self._old & ~lacking
-            if status != name and lacking[self._newest].mean() >= 0.2 and rest.any() and outcome[rest].any():
+            if status != name and lacking[self._newest].mean() >= least and rest.any() and outcome[rest].any():
                 # Judged on old rows, so that a fault in new ones cannot make their label look like an early one.
                 is_due = [
                     (rows := self._old & (values.codes == code)).any() and outcome[rows].mean() >= MOST
@@ -172,21 +196,21 @@ class Maturity:
         if stamp is None or outcome.all() or outcome[stamp.touched].sum() < _FEWEST_ROWS:
             return False
         share, fresh = outcome[stamp.touched].mean(), stamp.untouched
-        if not fresh.any() or outcome[fresh].mean() > share / 5:
+        if not fresh.any() or outcome[fresh].mean() > share / 3:
             return False
         if is_named:
             return True
-        if share * (fresh & self._old).sum() >= 3 and outcome[fresh & self._old].mean() <= share / 5:
+        if share * (fresh & self._old).sum() >= 3 and outcome[fresh & self._old].mean() <= share / 3:
             return True
         having, lacking = (stamp.delays[stamp.known & self._old & rows] for rows in (outcome, ~outcome))
         if min(len(having), len(lacking)) >= _FEWEST_ROWS and np.quantile(lacking, 0.7) < np.quantile(having, 0.1):
             return True
         # A fault begins at some time of creation or of writing. This began at neither.
-        latest = np.flatnonzero(stamp.touched)[np.argsort(stamp.time.seconds[stamp.touched])[-_NEWEST_ROWS:]]
         overtaken = ~outcome & ~self._old & (self._age > np.nanquantile(self._age[outcome], 3 / outcome.sum()))
+        is_written = self._is_still_written(outcome, float(np.nanquantile(self._age[fresh], 0.8)))
         is_exact = outcome[stamp.touched].mean() >= 0.995 and not (outcome & fresh).any()
         is_whole = share * fresh.sum() >= _FEWEST_ROWS and outcome[self._old].mean() >= 0.9
-        return bool(is_whole and outcome[latest].mean() >= 0.1 and (overtaken.sum() >= _FEWEST_ROWS or is_exact))
+        return bool(is_whole and is_written and (overtaken.sum() >= _FEWEST_ROWS or is_exact))
 
     def _grows(self, values: Values) -> bool:
         """A counter or a balance is larger in the rows that have been written to for longer, however old they are."""

@@ -15,7 +15,7 @@ from profiler.infer.names import is_identifier, says
 from profiler.infer.sample import Sample
 from profiler.infer.time.axis import is_change_time, is_load_time
 from profiler.infer.time.columns import TimeColumn, today
-from profiler.infer.values import MOST, equal_pairs
+from profiler.infer.values import MOST, Values, equal_pairs
 from profiler.model.calendar import DAY, HOUR
 from profiler.model.landing import Marker
 from profiler.model.loaders import Role, role_of
@@ -24,6 +24,7 @@ from profiler.model.table import Kind, Table
 
 FEWEST_PAIRS = 8
 _MOST_COMPARED = 40
+_MANY_VALUES = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +51,15 @@ class Versions:
 
     def pairs(self, time: TimeColumn | None = None) -> tuple[Ints, Ints]:
         """Each row and the next of its entity, in the order of a time."""
-        order = np.lexsort((*([time.seconds[self.rows]] if time else []), self.entity[self.rows]))
-        rows = self.rows[order]
-        is_same = np.diff(self.entity[rows]) == 0
-        return rows[:-1][is_same], rows[1:][is_same]
+        if time not in self._pairs:
+            rows = self.rows[np.lexsort((*([time.seconds[self.rows]] if time else []), self.entity[self.rows]))]
+            is_same = np.diff(self.entity[rows]) == 0
+            self._pairs[time] = rows[:-1][is_same], rows[1:][is_same]
+        return self._pairs[time]
+
+    @cached_property
+    def _pairs(self) -> dict[TimeColumn | None, tuple[Ints, Ints]]:
+        return {}
 
     @cached_property
     def _differs(self) -> dict[str, Bools]:
@@ -73,6 +79,12 @@ class Versions:
     def varies(self, name: str) -> float:
         """The share of pairs that differ in a column."""
         return float(self._differs[name][self._is_no_copy].sum() / max(self._is_no_copy.sum(), 1))
+
+    def changes(self, name: str) -> float:
+        """The same, of the pairs that both have a value: to fill a column in is not to change it."""
+        one, other = self.pairs()
+        both = self._is_no_copy & self.sample.columns[name].filled[one] & self.sample.columns[name].filled[other]
+        return float(self._differs[name][both].sum() / max(both.sum(), 1))
 
     @cached_property
     def clocks(self) -> list[TimeColumn]:
@@ -111,13 +123,21 @@ class Versions:
     def keeps_content(self) -> bool:
         """Versions of one thing have most columns in common. The orders of one customer do not."""
         content = [name for name in self._content if not self._is_row_id(name)]
-        return bool(content) and 2 * sum(self.varies(name) < 0.3 for name in content) >= len(content)
+        kept = sum(self.changes(name) < 0.1 for name in content) + (self.created is not None)
+        return kept > 0 and kept >= len(content) * (1 / 3 if self.created else 1 / 2)
 
     @property
     def are_parts(self) -> bool:
         """Rows that share an id but never another, as the lines of one order name different products."""
-        others = [name for name in self._content if is_identifier(name) and not self._is_row_id(name)]
-        return not self.keeps_content and any(self.varies(name) >= MOST for name in others)
+        columns = self.sample.columns
+        names = [name for name in self._content if is_identifier(name) or columns[name].is_text]
+        others = [name for name in names if len(columns[name].distinct) > _MANY_VALUES and not self._is_row_id(name)]
+        return not self.keeps_most and any(self.changes(name) >= MOST for name in others)
+
+    @property
+    def keeps_most(self) -> bool:
+        content = [name for name in self._content if not self._is_row_id(name)]
+        return 2 * sum(self.changes(name) < 0.1 for name in content) > len(content)
 
     @property
     def has_row_id(self) -> bool:
@@ -202,14 +222,47 @@ class Versions:
         one, other = self.pairs(start)
         earlier = one[start.seconds[other] > start.seconds[one]]
         last = np.setdiff1d(self.rows, one)
+        only = np.setdiff1d(last, other)
         for name, values in self.sample.columns.items():
             if len(values.distinct) == 2 and (marker := flag(self.table, name, values, False)):
                 is_off = marked(marker, self.sample, self.times)
                 is_named = role_of(name) is Role.CURRENT or says(name, vocabulary.CURRENT_MARKS)
-                if is_named and len(earlier) and is_off[earlier].mean() >= 0.9 and is_off[last].mean() < 0.7:
+                # A flag of the business, such as `paid`, is not set on the entities that have only just begun.
+                is_exact = len(only) >= FEWEST_PAIRS and max(is_off[last].mean(), is_off[only].mean()) < 0.02
+                is_on_last = is_off[last].mean() < 0.7 if is_named else is_exact
+                if len(earlier) and is_off[earlier].mean() >= 0.9 and is_on_last:
                     return marker
         end = self.closing(start)
         return Marker(end.name, time=end.axis) if end else None
+
+    def stages(self, time: TimeColumn) -> frozenset[str]:
+        """The columns that later versions fill in or change all along, and not only in one bad batch."""
+        one, other = self.pairs(time)
+        days = time.seconds[other] // DAY
+
+        def moves(values: Values) -> bool:
+            was, now = values.filled[one], values.filled[other]
+            is_filled_in = (now & ~was).sum() > 5 * (was & ~now).sum()
+            moved = (now & ~was & is_filled_in) | (was & now & (values.codes[one] != values.codes[other]))
+            return bool(moved.sum() >= FEWEST_PAIRS and days[moved].min() <= np.quantile(days, 0.2))
+
+        return frozenset(name for name, values in self.sample.columns.items() if moves(values))
+
+    def is_numbered(self, time: TimeColumn) -> bool:
+        """Whether some column counts the versions, or flags the current one."""
+        one, other = self.pairs(time)
+        numbers = (
+            values.by_row(values.numbers)
+            for name, values in self.sample.columns.items()
+            if not values.is_text and name not in self.times and not self._is_row_id(name)
+        )
+        is_counted = len(one) >= FEWEST_PAIRS and any((it[other] - it[one] == 1).mean() >= MOST for it in numbers)
+        return is_counted or self.superseded(time) is not None
+
+    def are_first(self, time: TimeColumn, start: int, end: int) -> bool:
+        """Whether most of the rows from a span of time are the first of their entities."""
+        inside = self.rows[(time.seconds[self.rows] >= start) & (time.seconds[self.rows] < end)]
+        return bool(len(inside) and np.isin(inside, self.pairs(time)[1]).mean() < 0.3)
 
     def tie_breaker(self, time: TimeColumn) -> tuple[str, ...]:
         """A position in the source's log, or a counter, for the versions that share their time."""

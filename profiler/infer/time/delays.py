@@ -9,7 +9,7 @@ import numpy as np
 from profiler.infer import vocabulary
 from profiler.infer.names import last_word, says
 from profiler.infer.sample import Sample
-from profiler.infer.time.axis import is_load_time
+from profiler.infer.time.axis import is_change_time, is_load_time
 from profiler.infer.time.columns import TimeColumn, today
 from profiler.infer.values import MOST, Values
 from profiler.model.calendar import DAY
@@ -50,9 +50,9 @@ def _delays(event: TimeColumn, later: TimeColumn) -> Floats:
 
 def _wait(event: TimeColumn, time: TimeColumn) -> float:
     """How long after its event the column is filled in; 0 if it is known from the start."""
-    if says(time.name, vocabulary.PLANNED_TIMES | vocabulary.CHANGE_TIMES) or time.doubt:
+    if says(time.name, vocabulary.PLANNED_TIMES) or time.doubt:
         return 0
-    if is_load_time(time.name) and time.values.filled_share == 1:
+    if (is_load_time(time.name) or is_change_time(time.name)) and time.values.filled_share == 1:
         return 0
     delays = _delays(event, time)
     if len(delays) < _FEWEST_ROWS or (time.known > today(time.scope)).mean() > 0.02:

@@ -33,6 +33,8 @@ class DuckDB(Dialect):
     node_text = "json_extract_string({0}, '$')"
 
     def read(self, value: str, column: Column) -> str:
+        if column.native_type == "TIMESTAMPTZ_NS":  # which few functions take
+            return f"CAST({value} AS TIMESTAMPTZ)"
         # DuckDB would take these through nanoseconds, which end in the year 2262.
         return f"CAST({value} AS TIMESTAMP)" if column.native_type in ("TIMESTAMP_S", "TIMESTAMP_MS") else value
 

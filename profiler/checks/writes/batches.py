@@ -1,0 +1,61 @@
+"""In a log, one batch of writes moves the row count and the mix of stages as well. It is told as one fault."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from profiler import tuning
+from profiler.checks.evidence import Evidence
+from profiler.checks.values.units import UNIT_SYMPTOMS
+from profiler.model.calendar import wall_second
+from profiler.model.findings import Check, Finding, Severity, Symptom
+
+
+def told_once(findings: Sequence[Finding], evidence: Evidence) -> list[Finding]:
+    stages = evidence.shape.landing.stages
+    told = [_excused(finding, evidence) for finding in findings]
+
+    def is_of_stage(finding: Finding) -> bool:
+        return finding.check in (Check.VALUES, Check.NULLS) and finding.columns[0] in stages
+
+    def is_cause(finding: Finding) -> bool:
+        is_stop = finding.symptom in (Symptom.MISSING, Symptom.VANISHED_CATEGORY) or not is_of_stage(finding)
+        return finding.check in (Check.VALUES, Check.NULLS) and finding.severity is Severity.ERROR and is_stop
+
+    surpluses = [it for it in told if (it.check, it.symptom) == (Check.ROW_COUNT, Symptom.HIGH)]
+    for cause in sorted([*filter(is_cause, told), *surpluses], key=lambda it: (it in surpluses, is_of_stage(it))):
+        if cause not in told:
+            continue
+        during = [it for it in told if it is not cause and _begins_during(it, cause, evidence)]
+        effects = [it for it in during if is_of_stage(it) and it.symptom not in UNIT_SYMPTOMS]
+        counts = [it for it in during if it.check is Check.ROW_COUNT and (it in surpluses) != is_of_stage(cause)]
+        counts = [it for it in counts if it.symptom is not Symptom.DELETED and it.severity is not Severity.INFO]
+        message = ". ".join([cause.message, *(f"In all there were {it.message}" for it in counts[:1])])
+        told = [replace(it, message=message) if it is cause else it for it in told if it not in (*effects, *counts)]
+    return told
+
+
+def _begins_during(effect: Finding, cause: Finding, evidence: Evidence) -> bool:
+    if not (effect.start and effect.end and cause.start and cause.end):
+        return False
+    return (
+        cause.start - evidence.grain.length <= effect.start < cause.end
+        and effect.end <= cause.end + evidence.grain.length
+    )
+
+
+def _excused(finding: Finding, evidence: Evidence) -> Finding:
+    """A surplus that is a re-sync or a backfill."""
+    landing = evidence.shape.landing
+    if (finding.check, finding.symptom) != (Check.ROW_COUNT, Symptom.HIGH) or not (finding.start and finding.end):
+        return finding
+    start, end = (wall_second(moment, evidence.partitions.zone) for moment in (finding.start, finding.end))
+    extra, ids = (finding.observed or 0) - (finding.expected or 0), ", ".join(landing.entity_key)
+    if any(first < end and start < last for first, last in landing.backfills):
+        reason = "they are old entities that the log lacked, as in a backfill"
+    elif ids and extra >= tuning.WHOLE_LOAD * landing.entity_share * evidence.census.rows:
+        reason = f"nearly every {ids} was written, as in a re-sync"
+    else:
+        return finding
+    return replace(finding, severity=Severity.INFO, message=f"{finding.message}: {reason}")
