@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from enum import Enum, auto
 
 from profiler.model.table import FieldName
@@ -95,13 +94,3 @@ def loader_column(name: str) -> tuple[str, Role] | None:
 
 def role_of(name: str) -> Role | None:
     return found[1] if (found := loader_column(name)) else None
-
-
-def staged(tables: Collection[str]) -> set[str]:
-    """Beside a schema that it merges into, dlt keeps another that holds only the last load."""
-    schemas = {
-        name.lower().removesuffix("._dlt_loads") + "_staging."
-        for name in tables
-        if name.lower().endswith("._dlt_loads")
-    }
-    return {name for name in tables if name.lower().startswith(tuple(schemas))}

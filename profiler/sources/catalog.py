@@ -16,7 +16,6 @@ from typing import Any
 from profiler.config.spec import Spec, TableSettings, matches
 from profiler.config.values import nearest
 from profiler.model.errors import UsageError
-from profiler.model.loaders import staged
 from profiler.model.privacy.secrets import masked_url
 from profiler.model.table import ForeignKey, Table
 from profiler.model.wording import listed
@@ -184,5 +183,4 @@ def _selected(listings: list[Listing], spec: Spec) -> list[Listing]:
             raise UsageError(f"no table matches {pattern!r}.{hint}")
     if not any(map(spec.selects, names)):
         raise UsageError("every table is excluded")
-    wanted = {name for name in names if spec.selects(name)} - (set() if spec.tables or spec.schemas else staged(names))
-    return [replace(listing, selected=listing.selected and listing.name in wanted) for listing in listings]
+    return [replace(listing, selected=listing.selected and spec.selects(listing.name)) for listing in listings]

@@ -44,7 +44,9 @@ def with_bad_writes(judged: CheckResult, evidence: Evidence) -> CheckResult:
     for finding in direct.findings:
         alike = [it for it in judged.findings if it.check in (Check.VALUES, Check.NULLS) and _overlap(it, finding)]
         alike = [it for it in alike if it.columns == finding.columns or it.symptom is Symptom.VANISHED_CATEGORY]
-        if not any(it.severity is Severity.ERROR and it.end >= finding.end for it in alike if it.end and finding.end):
+        errors = [it for it in alike if it.severity is Severity.ERROR]
+        is_longer = all(it.end and finding.end and it.end < finding.end for it in errors)
+        if not errors or (finding.severity is Severity.ERROR and is_longer):
             assert finding.series
             judged.findings = [finding, *(it for it in judged.findings if it not in alike)]
             judged.series[finding.series] = direct.series[finding.series]
