@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from profiler.model.limits import MAX_SAMPLED_JSON
-from profiler.model.table import Kind
+from profiler.model.table import Column, Kind
 from profiler.sql.parsing import parsed_once
 from profiler.sql.scope import Scope
 
@@ -40,6 +40,10 @@ def select_values(scope: Scope, names: Sequence[str]) -> str:
 
 def first_rows(scope: Scope, names: Sequence[str], rows: int, relation: str | None = None) -> str:
     return parsed_once(scope, f"{select_values(scope, names)} {scope.rows(relation=relation)} LIMIT {rows}", relation)
+
+
+def any_value(scope: Scope, field: Column) -> str:
+    return f"SELECT 1 {scope.rows(f'{scope.value(field)} IS NOT NULL')} LIMIT 1"
 
 
 def lowest_rows(scope: Scope, names: Sequence[str], source: str, by: Sequence[str], rows: int) -> str:

@@ -21,9 +21,19 @@ STRUCTS = {
     "spark": "named_struct('amount', {amount}, 'geo', named_struct('country', 'DE'))",
     "snowflake": "OBJECT_CONSTRUCT('amount', {amount}, 'geo', OBJECT_CONSTRUCT('country', 'DE'))",
 }
-INVALID = ["oops", '{"id": 1', '{"id": 1,, "a": 2}', "{'id': 1}", '{"a": [1, 2}', '{"a": "b"} c', "{\x01}"]
+INVALID = ["oops", '{"id": 1', '{"id": 1,, "a": 2}', "{'id': 1}", '{"a": [1, 2}', "{\x01}"]
 # Engines differ on whether these are valid.
-ODD = ['{"a": "\\u0000"}', '{"a": "\\ud83d"}', '{"a": 1e9999}', '{"a": NaN}', '{"a": 1, "a": 2}', "[1]", "7", " "]
+ODD = [
+    '{"a": "\\u0000"}',
+    '{"a": "\\ud83d"}',
+    '{"a": 1e9999}',
+    '{"a": NaN}',
+    '{"a": 1, "a": 2}',
+    '{"a": 1} c',
+    "[1]",
+    "7",
+    " ",
+]
 
 
 def records(frame):
@@ -85,6 +95,23 @@ def test_the_fields_of_a_struct(place, engine):
     table = scanned(place, table="events")
     assert total(table, SUM, "info.amount") == pytest.approx(frame.amount.sum())
     assert total(table, LABEL, "info.geo.country", "DE") == 600
+
+
+@on("duckdb", "trino", "spark")
+@pytest.mark.parametrize("type_", ["timestamp", "instant"])
+def test_a_time_in_a_struct(place, engine, type_):
+    frame = events()
+    place.add("flat", frame, happened_at=type_)
+    struct = {
+        "duckdb": "{'created_at': happened_at}",
+        "trino": f"CAST(ROW(happened_at) AS ROW(created_at {place.types[type_]}))",
+        "spark": "named_struct('created_at', happened_at)",
+    }[engine]
+    place.execute(
+        f"CREATE TABLE {place.relation('events')} AS SELECT id, {struct} AS info FROM {place.relation('flat')}"
+    )
+    table = scanned(place, table="events")
+    assert sum(filled(table, ROWS).values()) == 600
 
 
 @on("postgres")

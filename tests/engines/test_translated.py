@@ -4,6 +4,7 @@ That shows that it is well formed and means what it should, but not that the eng
 """
 
 from dataclasses import replace
+from datetime import UTC
 
 import pandas as pd
 import pytest
@@ -11,10 +12,13 @@ import sqlglot
 
 from profiler.metrics.labels import LABEL
 from profiler.metrics.numbers import SUM
-from profiler.model.table import Column, Kind, Table
+from profiler.metrics.parsing import NOT_NUMBER, OTHER_TYPE
+from profiler.model.metric import MetricKey
+from profiler.model.table import Column, JsonType, Kind, Numerals, Table
 from profiler.sources.duck import Duck
 from profiler.sql.dialects.bigquery import BigQuery
 from profiler.sql.dialects.redshift import Redshift
+from profiler.sql.metrics import aggregates
 from profiler.sql.scope import Scope
 from tests.engines.helpers import AS_OF, by_partition, events, filled, scanned, total
 
@@ -55,6 +59,26 @@ def test_aggregates_and_keys_are_right(translating):
     assert filled(table, SUM, "amount") == pytest.approx(sums)
     assert [total(table, LABEL, "status", label) for label in ("it's", "a\\b")] == [200, 201]
     assert sum(table.keys[0].violations.values()) == 1
+
+
+def test_numbers_in_text_are_right(translating):
+    frame = events(days=30).fillna(1.5)
+    translating.add("events", frame.assign(amount=["n/a", *frame.amount[1:].astype(str)]))
+    assert total(scanned(translating), SUM, "amount") == pytest.approx(frame.amount[1:].sum())
+
+
+@pytest.mark.parametrize(
+    ("dialect", "type_"), [(BigQuery(), "JSON"), (BigQuery(), "STRUCT<a INT64>"), (Redshift(), "super")]
+)
+def test_the_sql_of_a_field_is_well_formed(dialect, type_):
+    """sqlglot does not translate these JSON functions faithfully, so it is not run."""
+    for stored in (Column("data", Kind.OTHER, type_), Column("data", Kind.TEXT)):
+        field = Column(
+            "f", Kind.FLOAT, source=stored, path=("a", "B c"), json_type=JsonType.NUMBER, numerals=Numerals()
+        )
+        scope = Scope(dialect, Table("t", "t", (stored, field)), UTC, pd.Timestamp(AS_OF, tz="UTC"))
+        keys = [MetricKey(metric, "f") for metric in (SUM, NOT_NUMBER, OTHER_TYPE)]
+        assert sqlglot.parse_one(aggregates(scope, keys, [], [], None), dialect.name)
 
 
 def test_a_table_that_demands_a_partition_filter_gets_one_in_every_form():

@@ -126,6 +126,13 @@ def test_settings_name_fields(tmp_path):
     assert "has no column 'data.amuont'. Did you mean 'data.amount'?" in table.error
 
 
+def test_a_named_field_need_not_be_in_the_sample():
+    frame = orders(400)
+    table = landed(edited(frame, frame.id == 9, lambda row: row | {"rare": 2}))
+    assert scan(table, measure="data.rare").tables[0].present["data.rare"] == 1
+    assert summary(scan(table[:0].astype("string"), measure="data.rare")) == {("row_count", "empty", "error")}
+
+
 def test_a_flag_holds_for_the_tables_that_have_the_field():
     tables = {"orders": landed(records(ORDERS)), "others": landed(map(without("amount"), records(ORDERS)))}
     result = profiler.scan(tables, as_of=END, measure="data.amount")

@@ -28,6 +28,7 @@ def test_a_table_of_texts_is_judged_as_the_typed_one_is():
         ("agent", lambda n: f"{n % 900:03d}", "text"),
         ("amount", lambda n: f"{n % 900:03d}", "text"),
         ("postcode", lambda n: str(10000 + n * 7), "text"),
+        ("naics", lambda n: str(541000 + n * 7 % 900), "text"),
         ("customer_id", lambda n: str(n % 900), "text"),
         ("customer_id", lambda n: f"{n % 900}.0", "text"),
         ("contact", lambda n: f"+4917{n:08d}", "text"),

@@ -6,9 +6,8 @@ import json
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 from profiler.infer.privacy.field_names import Key, field_keys
 from profiler.infer.values import Values
@@ -18,8 +17,9 @@ from profiler.sql.sample import LONGEST_TEXT
 
 FREQUENT = 0.02  # of the rows that have an object
 _FEWEST_ROWS = 5
-_UNQUOTABLE = frozenset("\"'\\*")
+UNQUOTABLE = frozenset("\"'\\*")
 _VALUES_TYPED = 200
+_KEYS_WEIGHED = 2_000
 
 
 class _Number(str):
@@ -73,13 +73,21 @@ class Fields:
         return self
 
     def _rows(self, places: Collection[int]) -> int:
-        return int(self.documents.counts[np.fromiter(places, np.int64, len(places))].sum())
+        return sum(map(self._counts.__getitem__, places))
+
+    @cached_property
+    def _counts(self) -> list[int]:
+        return list(self.documents.counts.tolist())
 
     def _within(self, objects: Found, parents: tuple[str, ...], fewest: float, is_open: bool = True) -> Iterator[Field]:
         by_key: dict[str, dict[int, Any]] = {}
         for place, record in objects.items():
             for key, value in record.items():
                 by_key.setdefault(key, {})[place] = value
+        if len(by_key) > _KEYS_WEIGHED:  # a map, whose rarest keys say nothing more
+            wanted = {part for name in self.named for part in name.split(".")}
+            commonest = sorted(by_key, key=lambda key: (key.lower() not in wanted, -len(by_key[key])))
+            by_key = {key: by_key[key] for key in commonest[:_KEYS_WEIGHED]}
         keys = {key: Key(tuple(values), _sort(values)) for key, values in by_key.items()}
         safe = field_keys(keys, len(objects)) if is_open else set()
         for key, values in sorted(by_key.items()):
@@ -91,7 +99,7 @@ class Fields:
             is_frequent = is_open and rows >= fewest
             self.has_hidden_keys |= is_frequent and key not in safe and not is_named
             is_shown = is_frequent and key in safe
-            if not found or not (is_shown or is_named or leads_on) or not _UNQUOTABLE.isdisjoint(key):
+            if not found or not (is_shown or is_named or leads_on) or not UNQUOTABLE.isdisjoint(key):
                 continue
             inner = {place: value for place, value in found.items() if isinstance(value, dict) and value}
             is_nested = self._rows(inner) >= fewest

@@ -9,10 +9,10 @@ from dataclasses import replace
 from profiler.config.spec import TableSettings
 from profiler.config.tables import column_names
 from profiler.infer import vocabulary
-from profiler.infer.derived.fields import Field, Fields, holds_objects
+from profiler.infer.derived.fields import UNQUOTABLE, Field, Fields, holds_objects
 from profiler.infer.derived.numbers import are_integers, as_numbers
 from profiler.infer.derived.texts import STILL, as_number_column, as_time_column
-from profiler.infer.measures import infer_measures
+from profiler.infer.measures import infer_measures, names_quantity
 from profiler.infer.names import is_identifier, last_word, singular, words
 from profiler.infer.privacy.field_words import FIELD_WORDS
 from profiler.infer.sample import Sample
@@ -21,10 +21,10 @@ from profiler.infer.values import Values
 from profiler.model.errors import QueryError
 from profiler.model.limits import MAX_FIELD_DEPTH, MAX_FIELDS, MAX_SAMPLED_JSON
 from profiler.model.shape import Encoding
-from profiler.model.table import Column, FieldName, JsonType, Kind, KnownColumn, Numerals
+from profiler.model.table import Column, FieldName, JsonType, Kind, KnownColumn, Numerals, find_name
 from profiler.model.wording import counted, listed
 from profiler.sources.engine import Engine
-from profiler.sql.sample import first_rows
+from profiler.sql.sample import any_value, first_rows
 from profiler.sql.scope import Scope
 
 _OWNERS = vocabulary.ENTITIES | vocabulary.PEOPLE | (vocabulary.THINGS - vocabulary.ENVELOPES)
@@ -40,6 +40,7 @@ def with_derived_columns(
     """
     derived = _Derived(scope, sample, settings, {column.name: column for column in known})
     derived.add_fields(engine)
+    derived.add_unsampled_fields(engine)
     derived.read_texts()
     return derived.result()
 
@@ -72,6 +73,8 @@ class _Derived:
         found: list[tuple[Column, Field]] = []
         for column in self._scope.table.columns:
             documents = self._values.get(column.name)
+            if documents is None and self._scope.dialect.has_fields(column):
+                self._notes.append(f"the engine cannot read the fields of {column.name}")
             if documents and (column.kind is Kind.OTHER or (column.kind is Kind.TEXT and holds_objects(documents))):
                 found += [(column, field) for field in self._fields_of(engine, column, documents, named)]
 
@@ -91,7 +94,26 @@ class _Derived:
         taken = {name.lower() for name in self._columns}
         for column, field in found:
             if (name := _name(column, field)) not in self._columns and name.lower() not in taken:
-                self._add_field(_field_name(column, field, [it for own, it in found if own is column]), column, field)
+                self._add_field(
+                    _field_name(column, field.path, [it.path for own, it in found if own is column]), column, field
+                )
+
+    def add_unsampled_fields(self, engine: Engine) -> None:
+        """Those that the settings name, and that are too rare for the sample, or are of an empty table."""
+        scope, sample, settings = self._scope, self._sample, self._settings
+        for name in dict.fromkeys([*column_names(settings), *settings.columns]):
+            parent = next((it for it in scope.table.columns if name.lower().startswith(f"{it.name.lower()}.")), None)
+            if parent is None or find_name(name, self._columns) or not UNQUOTABLE.isdisjoint(name):
+                continue
+            path, numerals = tuple(name[len(parent.name) + 1 :].split(".")), None
+            if name in (settings.measures or ()):
+                numerals = Numerals()
+            own = _field_name(parent, path, ())
+            column = Column(own, Kind.FLOAT if numerals else Kind.TEXT, source=parent, path=path, numerals=numerals)
+            is_payload = self._columns[parent.name].is_json_text or scope.dialect.has_fields(parent)
+            if not sample.rows or (is_payload and not sample.is_whole and engine.query(any_value(scope, column))):
+                self._columns[own], self._shares[own] = column, 0
+                self._values[own] = Values.of([None] * sample.rows, is_text=not numerals)
 
     def _fields_of(self, engine: Engine, column: Column, documents: Values, named: Collection[str]) -> Sequence[Field]:
         name, prefix = column.name, f"{column.name.lower()}."
@@ -155,7 +177,11 @@ class _Derived:
                 and (read := as_number_column(column, values, clocks, name in numbers))
             ):
                 self._columns[name], self._values[name] = read
-        whole = [name for name, column in self._columns.items() if column.numerals and self._values[name].is_whole]
+        whole = [
+            name
+            for name, column in self._columns.items()
+            if column.numerals and self._values[name].is_whole and self._values[name].present
+        ]
         quantities = self._quantities() | (numbers & texts.keys()) if whole else set()
         for name in whole:
             if name in quantities:  # the next value may have decimals
@@ -176,7 +202,16 @@ class _Derived:
         }
         epochs = [name for name, time in times.items() if time.axis.encoding is not Encoding.YYYYMMDD]
         named = filter(None, map(scope.table.find, settings.measures or ()))
-        return {*epochs, *infer_measures(scope, sample, times), *named}
+        measures = [name for name in infer_measures(scope, sample, times) if not self._is_code(name)]
+        return {*epochs, *measures, *named}
+
+    def _is_code(self, name: str) -> bool:
+        """Four digits or more, always as many, and kept as text: a postcode or a tariff code under any name."""
+        column, values = self._columns[name], self._values[name]
+        if column.json_type is JsonType.NUMBER or names_quantity(name) or not values.present:
+            return False
+        low, high = values.numbers[[0, -1]]
+        return bool(low >= 1000 and len(f"{low:.0f}") == len(f"{high:.0f}"))
 
 
 def _type(column: Column) -> str:
@@ -191,10 +226,10 @@ def _name(column: Column, field: Field) -> str:
     return ".".join([column.name, *field.path])
 
 
-def _field_name(column: Column, field: Field, siblings: Sequence[Field]) -> FieldName:
+def _field_name(column: Column, path: Sequence[str], siblings: Sequence[Sequence[str]]) -> FieldName:
     """A bare `id` is its parent's, if that is a thing of its own: `customer.id` is what `customer_id` is."""
-    name, (parent, key) = FieldName(_name(column, field)), (column.name, *field.path)[-2:]
+    name, (parent, key) = FieldName(".".join([column.name, *path])), (column.name, *path)[-2:]
     is_bare = len(words(key)) == 1 and last_word(key) in vocabulary.ID_WORDS | vocabulary.NUMBER_WORDS
-    is_inner = any(len(other.path) < len(field.path) and words(other.path[-1]) == words(key) for other in siblings)
+    is_inner = any(len(other) < len(path) and words(other[-1]) == words(key) for other in siblings)
     name.own = f"{parent}_{key}" if is_bare and (is_inner or singular(last_word(parent)) in _OWNERS) else key
     return name

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from profiler.infer import vocabulary
 from profiler.infer.names import last_word, singular, words
 from profiler.infer.privacy.field_words import FIELD_WORDS
-from profiler.sources.files.text.labels import is_identifying, people_among
+from profiler.sources.files.text.labels import is_identifying, name_fields, people_among
 
 _SPELLING = re.compile(r"[$@_]{0,3}[^\W\d_][\w -]{0,62}")
 # Three digits in a row, digits in two places or amid letters, or the capitals of a random token.
@@ -57,9 +57,13 @@ def field_keys(keys: Mapping[str, Key], objects: int) -> set[str]:
 
 def _is_known(key: str) -> bool:
     last = last_word(key)
-    is_named = last in FIELD_WORDS or singular(last) in FIELD_WORDS or words(key)[0] in ("is", "has", "num")
+    is_named = _is_word(last) or words(key)[:1] in (("is",), ("has",), ("num",))
     return is_named and not re.search(r"\d{3}|\d\D+\d", key)
 
 
 def _is_all_known(key: str) -> bool:
-    return all(word in FIELD_WORDS or singular(word) in FIELD_WORDS for word in words(key) if not word.isdigit())
+    return all(_is_word(word) for word in words(key) if not word.isdigit())
+
+
+def _is_word(word: str) -> bool:
+    return word in FIELD_WORDS or singular(word) in FIELD_WORDS or name_fields([word])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from profiler.model.table import Kind, Table
+from profiler.model.table import Column, Kind, Table
 from profiler.sql.dialects.base import HASH_BUCKETS, Dialect, percentage
 
 
@@ -23,12 +23,15 @@ class BigQuery(Dialect):
     hash_bucket = f"(FARM_FINGERPRINT({{joined}}) & {HASH_BUCKETS - 1})"
     document_types = ("json", "struct")
     parsed_json = "SAFE.PARSE_JSON({0}, wide_number_mode => 'round')"
-    native_json = "TO_JSON({0})"
+    native_json = parsed_json.format("TO_JSON_STRING({0})")  # TO_JSON fails on a number that it would have to round
     json_node = "JSON_QUERY({document}, {path})"
     json_text = "TO_JSON_STRING({0})"
     node_text = "COALESCE(JSON_VALUE({0}), NULLIF(TO_JSON_STRING({0}), 'null'))"
     integer_type = "INT64"
     try_cast = "SAFE_CAST"
+
+    def document(self, stored: str, column: Column) -> str:
+        return stored if column.native_type.lower() == "json" else super().document(stored, column)
 
     def matches(self, text: str, pattern: str) -> str:
         return f"REGEXP_CONTAINS({text}, {self.text(f'^{pattern}$')})"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from profiler.model.table import Column, Kind, Table
@@ -27,6 +28,15 @@ class Trino(Dialect):
     json_node = "json_extract({document}, {path})"
     json_text = "json_format({0})"
     node_text = "COALESCE(json_extract_scalar({0}, '$'), NULLIF(json_format({0}), 'null'))"
+
+    def document(self, stored: str, column: Column) -> str:
+        # JSON takes none of these types.
+        plain = re.sub(
+            r"(?<= )(timestamp\(\d+\) with time zone|time\(\d+\)( with time zone)?|uuid)(?=[,)])",
+            "varchar",
+            column.native_type,
+        )
+        return super().document(stored if plain == column.native_type else f"CAST({stored} AS {plain})", column)
 
     def json_path(self, path: Sequence[str]) -> str:
         return self.text("$" + "".join(f'["{key}"]' for key in path))
