@@ -69,6 +69,7 @@ def _unseen(table: TableResult, findings: Sequence[Finding]) -> Iterator[NotEval
         for columns in watched:
             if check not in KEY_CHECKS and (wait := shape.settles_after.get(columns[0])):
                 reason = f"the last {wording.duration(wait)} may still be filling in"
+                reason += ", so there only gross faults show" if shape.landing.written_at else ""
                 yield NotEvaluated(check, columns, reason, is_deferred=True)
             elif check is Check.NULLS:
                 yield from [] if table.present[columns[0]] else [NotEvaluated(check, columns, "always empty")]

@@ -21,7 +21,7 @@ from profiler.infer.time.delays import settling
 from profiler.model.calendar import HOUR
 from profiler.model.errors import TableError
 from profiler.model.landing import TableKind
-from profiler.model.loaders import Role, role_of
+from profiler.model.loaders import Role, nested_list_keys, role_of
 from profiler.model.shape import Shape
 from profiler.model.table import Kind, Origin, PrimaryKey
 from profiler.model.wording import listed
@@ -48,7 +48,8 @@ def infer_shape(
     personal = personal_columns(table, sample, frozenset(times))
     measures = infer_measures(scope, sample, times) if settings.measures is None else settings.measures
     groupings = grouping_columns(table, sample, {*times, *measures})
-    declared = table.foreign_keys if settings.infer_foreign_keys else ()
+    list_key, list_parents = nested_list_keys(table)
+    declared = (*list_parents, *table.foreign_keys) if settings.infer_foreign_keys else ()
     unread = [name for name, kind in table.kinds.items() if kind is not Kind.OTHER and name not in sample.columns]
     shape = Shape(
         notes=(f"nothing was inferred from {listed(unread)}, as the engine could not sample it",) if unread else (),
@@ -58,7 +59,7 @@ def infer_shape(
         dimensions=dimensions_among(groupings),
         personal=personal,
         shown=shown_columns(table, sample, personal, settings, spec),
-        primary_key=(table.primary_key if settings.primary_key is None else settings.primary_key) or None,
+        primary_key=(table.primary_key or list_key if settings.primary_key is None else settings.primary_key) or None,
         foreign_keys=tuple({key.columns: key for key in (*declared, *settings.foreign_keys)}.values()),
     )
     event = _event(scope, sample, times, settings, last_time)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
+from profiler.model.table import ForeignKey, PrimaryKey, Table
+
 from profiler.model.table import FieldName
 
 
@@ -94,3 +96,11 @@ def loader_column(name: str) -> tuple[str, Role] | None:
 
 def role_of(name: str) -> Role | None:
     return found[1] if (found := loader_column(name)) else None
+
+
+def nested_list_keys(table: Table) -> tuple[PrimaryKey | None, tuple[ForeignKey, ...]]:
+    """dlt puts each nested list in a table of its own, `parent__field`, and numbers its items."""
+    parent, place = table.find("_dlt_parent_id"), table.find("_dlt_list_idx")
+    if not parent or not place or "__" not in table.name:
+        return None, ()
+    return PrimaryKey((parent, place)), (ForeignKey((parent,), table.name.rpartition("__")[0], ("_dlt_id",)),)

@@ -85,7 +85,8 @@ class _Column:
 
     def check(self, baseline: Baseline, raised: Bools) -> CheckResult:
         share, flagged, first = self.share, self.outage | raised, first_nulls(self.share, self.evidence.rhythm)
-        first &= self.name not in self.evidence.shape.settles_after  # a few rows always take longer
+        if self.name in self.evidence.shape.settles_after:  # a few rows always take longer
+            first, flagged = first & False, flagged & (self.outage | (share.hits >= tuning.SEVERAL))
         if first.any():
             is_sizeable = share.values >= self.rule.smallest(tuning.NOTABLE_SHARE)
             flagged |= first & is_sizeable & is_no_accident(share, self.evidence.rhythm, self.among)

@@ -94,7 +94,8 @@ class KindSearch:
             # Where versions are dated by their load, a backfill is a day with many old entities that are new to it.
             spans = bulk_loads(changed, self.times[versions.created.name])
             backfills = [span for span in spans if versions.are_first(history.time, *span)]
-            clocks = replace(clocks, landing=replace(clocks.landing, backfills=tuple(backfills)))
+            notes = clocks.notes or tuple(_told_of(span, changed, self.scope) for span in backfills)
+            clocks = replace(clocks, landing=replace(clocks.landing, backfills=tuple(backfills)), notes=notes)
         bookkeeping = [superseded and superseded.column, end and end.name, *history.key[len(versions.key) + 1 :]]
         landing = replace(
             clocks.landing,
