@@ -159,13 +159,15 @@ def _contribution(lead: Finding, survey: Survey) -> tuple[str, str]:
 def _shares_of_change(lead: Finding, sums: Floats, periods: int, is_total: bool) -> tuple[Floats, Floats]:
     """Each label's share of the change, and the share that its size alone would give it."""
     _, weight, amount, _, weight_before, amount_before = sums
+    overall = amount_before.sum() / max(weight_before.sum(), 1)
     if lead.check is Check.ROW_COUNT:
         usual = size = amount_before / periods
     else:
-        overall = amount_before.sum() / max(weight_before.sum(), 1)
         usual = weight * np.where(weight_before > 0, amount_before / np.maximum(weight_before, 1), overall)
         size = np.abs(usual) if is_total else weight
     excess = amount - usual
-    if not excess.sum() or not size.sum():
+    # Nulls that are no commoner under any label have only moved with the mix of labels.
+    is_mix = lead.check is Check.NULLS and excess.sum() < (amount.sum() - weight.sum() * overall) / 4
+    if not excess.sum() or not size.sum() or is_mix:
         return np.zeros(len(excess)), np.ones(len(excess))
     return excess / excess.sum(), size / size.sum()

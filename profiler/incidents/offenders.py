@@ -9,6 +9,7 @@ from profiler.checks.values.views import ALL_VIEWS
 from profiler.model.calendar import wall_second
 from profiler.model.findings import KEY_CHECKS, Check, Finding, Symptom
 from profiler.model.result import TableResult
+from profiler.model.shape import FEWEST_ROWS_TO_NAME
 from profiler.sql import causes
 from profiler.sql.scope import Scope
 
@@ -36,6 +37,9 @@ def offending_rows(lead: Finding, table: TableResult, scopes: Mapping[str, Scope
         marker = landing.deleted or landing.superseded
         return causes.rows_where(scope, *during, scope.matches(marker)) if marker else None
     if lead.check is Check.NULLS:
+        due = landing.due.get(lead.columns[0]) if lead.series and lead.series.view == "written_missing" else None
+        if due and all(table.shape.may_name(due.column, FEWEST_ROWS_TO_NAME, label) for label in due.labels):
+            during.append(scope.matches(due))
         return causes.rows_where(scope, *during, scope.is_missing(lead.columns[0]))
     if clock and lead.symptom is Symptom.FUTURE_DATES:
         return causes.rows_where(scope, clock.since(clock.end))

@@ -125,7 +125,7 @@ def _with_maturity(
     stamps = (shape.loaded_at, landing.written_at)
     later = [time for time in times.values() if time.axis not in stamps and time.name not in landing.own_columns]
     waits = settling(sample, created, later, shape.categories)
-    maturity = Maturity(sample, created, clocks.stamp, shape.categories, shape.measures, waits, landing.kind.overwrites)
+    maturity = Maturity(sample, created, clocks.stamp, shape.categories, shape.measures, waits)
     moving = maturity.waits()
     waits = {
         name: max(waits.get(name, 0), moving.get(name, 0)) for name in sorted({*waits, *moving} - landing.own_columns)

@@ -24,12 +24,12 @@ def with_arrivals(survey: Survey, check: KeyCheck) -> KeyCheck:
         by_write = replace(survey, scope=replace(survey.scope, time=clock), grain=Grain.DAY)
         check = replace(check, written=count_duplicates(by_write, key).violations, written_by=clock.column)
     is_own = {*key.columns} >= {*landing.entity_key, *landing.version_key[:1]}
-    if landing.kind is TableKind.LOG and is_own:
-        return replace(check, resent=check.violations)
-    if landing.kind is TableKind.APPEND and loaded and check.key.origin is Origin.INFERRED:
-        in_one_load = count_duplicates(survey, PrimaryKey((*key.columns, loaded.column))).violations
-        return replace(check, resent={slot: rows - in_one_load.get(slot, 0) for slot, rows in check.violations.items()})
-    return check
+    is_inferred = landing.kind is TableKind.APPEND and check.key.origin is Origin.INFERRED
+    check = replace(check, may_tie=landing.kind is TableKind.LOG and is_own)
+    if not loaded or loaded.column in key.columns or not (check.may_tie or is_inferred):
+        return check
+    in_one_load = count_duplicates(survey, PrimaryKey((*key.columns, loaded.column))).violations
+    return replace(check, resent={slot: rows - in_one_load.get(slot, 0) for slot, rows in check.violations.items()})
 
 
 def other_keys(survey: Survey) -> Iterator[Callable[[], KeyCheck]]:

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from enum import Enum, auto
 
-from profiler.model.table import ForeignKey, PrimaryKey, Table
-
-from profiler.model.table import FieldName
+from profiler.model.table import FieldName, ForeignKey, PrimaryKey, Table
 
 
 class Role(Enum):

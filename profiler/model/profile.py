@@ -78,6 +78,7 @@ class KeyCheck:
     distinct_values: int = 0  # key values among the violations
     left_out: str | None = None  # what the check did not read, in words, when it was not the whole table
     resent: Mapping[int | None, int] = field(default_factory=dict)  # those of the duplicates that a loader sent again
+    may_tie: bool = False  # two changes to one entity may be given the same time
     written: Mapping[int | None, int] = field(default_factory=dict)  # the duplicates, by the day of `written_by`
     written_by: str | None = None
     is_of_current: bool = False  # only the current versions were read

@@ -5,10 +5,21 @@ from __future__ import annotations
 import numpy as np
 
 from profiler import tuning
-from profiler.model.partitions import Bools, Floats
+from profiler.model.landing import Landing
+from profiler.model.partitions import Bools, Floats, Partitions
 
 
-def is_trickle(resent: Floats, rows: Floats, first: int, is_log: bool) -> Bools:
+def trickle(
+    repeats: Floats, resent: Floats, rows: Floats, partitions: Partitions, landing: Landing, may_tie: bool
+) -> Floats:
+    """Those of each partition's repeats that are routine: some of the `resent`, and in a log some of the rest."""
+    first = 0 if landing.first_load is None else max(partitions.index_of(landing.first_load), 0)
+    routine = resent * _is_routine(resent, rows, first, may_tie)
+    tied = repeats - resent
+    return np.asarray(routine + tied * _is_routine(tied, rows - routine, first, may_tie) if may_tie else routine)
+
+
+def _is_routine(resent: Floats, rows: Floats, first: int, is_log: bool) -> Bools:
     """The partitions whose resent rows are no more than the early ones had, from the `first` that was loaded."""
     filled = first + np.flatnonzero(rows[first:] > 0)
     early = filled[: max(len(filled) // 3, 5)]

@@ -10,11 +10,11 @@ import numpy as np
 from profiler import tuning
 from profiler.baselines.arrays import runs
 from profiler.checks.evidence import CheckResult, unbanded
-from profiler.checks.keys.trickle import is_trickle
+from profiler.checks.keys.trickle import trickle
 from profiler.model import wording
 from profiler.model.calendar import DAY, HOUR, LATER, moment_at, wall_second
 from profiler.model.findings import Check, Finding, NotEvaluated, SeriesKey, Severity, Symptom
-from profiler.model.landing import Landing, TableKind
+from profiler.model.landing import Landing
 from profiler.model.metric import ROWS, MetricKey
 from profiler.model.partitions import Floats, Partitions
 from profiler.model.profile import Census, KeyCheck, Profile
@@ -31,6 +31,14 @@ class KeyEvidence:
 
 
 def violations(evidence: KeyEvidence, key: KeyCheck) -> CheckResult:
+    result = _in_runs(evidence, key)
+    if result.findings and (day := _replayed_on(key, evidence)):
+        result.findings[-1] = replace(result.findings[-1], severity=Severity.ERROR)
+        result.findings = [replace(finding, written=day) for finding in result.findings]
+    return result
+
+
+def _in_runs(evidence: KeyEvidence, key: KeyCheck) -> CheckResult:
     """A finding for each run of partitions with violations."""
     columns, parent = key.key.columns, key.key.parent if isinstance(key.key, ForeignKey) else None
     check, symptom = (Check.RELATIONSHIPS, Symptom.ORPHANS) if parent else (Check.PRIMARY_KEY, Symptom.DUPLICATES)
@@ -59,16 +67,10 @@ def violations(evidence: KeyEvidence, key: KeyCheck) -> CheckResult:
     counts = _by_partition(partitions, seconds, np.array(list(by_slot.values()), dtype=np.float64))
     timeline = evidence.census.timeline
     rows = _by_partition(partitions, timeline.slots * HOUR, timeline.values[MetricKey(ROWS)])
-    if key.resent:
-        resent = _by_partition(
-            partitions, seconds, np.array([key.resent.get(slot, 0) for slot in by_slot], dtype=np.float64)
-        )
-        landing = evidence.landing
-        loaded_from = 0 if landing.first_load is None else max(partitions.index_of(landing.first_load), 0)
-        habitual = resent * is_trickle(resent, rows, loaded_from, landing.kind is TableKind.LOG)
+    resent = _by_partition(partitions, seconds, np.array([key.resent.get(slot, 0.0) for slot in by_slot]))
+    if (habitual := trickle(counts, resent, rows, partitions, evidence.landing, key.may_tie)).any():
         counts -= habitual
-        if habitual.any():
-            result.notes.append(f"its loader sends a few rows twice ({habitual.sum():,.0f} so far), which is no fault")
+        result.notes.append(f"its loader routinely repeats some rows ({habitual.sum():,.0f} so far), which is no fault")
     chart, title = SeriesKey(symptom, ",".join(columns)), f"{', '.join(columns)}: {symptom}"
     charted = counts[partitions.index_of(shown.edges[0]) :][: len(shown)]
     result.series[chart] = unbanded(title, check, columns[0], charted, 0.0, is_share=False)
@@ -87,10 +89,6 @@ def violations(evidence: KeyEvidence, key: KeyCheck) -> CheckResult:
             message += f" ({wording.percent(here)} of the rows in that time)"
         finding = replace(blank, severity=severity, message=message, start=start, end=end, series=chart)
         result.findings.append(replace(finding, observed=count, among=among))
-    if result.findings and (day := _replayed_on(key, evidence)):
-        last = result.findings[-1]
-        result.findings[-1] = replace(last, severity=Severity.ERROR)
-        result.findings = [replace(finding, written=day) for finding in result.findings]
     return result
 
 
@@ -103,8 +101,8 @@ def _replayed_on(key: KeyCheck, evidence: KeyEvidence) -> datetime | None:
     recent = max((day for day in days if day >= first), key=days.__getitem__, default=None)
     earlier = sorted(rows for day, rows in days.items() if day < first)
     usual = earlier[-tuning.KEY_LAPSES - 1] if len(earlier) > tuning.KEY_LAPSES else 0
-    is_batch = recent is not None and days[recent] > tuning.ROUTINE_MARGIN * usual + tuning.SEVERAL * bool(key.resent)
-    return moment_at(recent * DAY, zone) if recent is not None and is_batch else None
+    routine = tuning.ROUTINE_MARGIN * usual + (tuning.SEVERAL if key.resent or key.may_tie else 0)
+    return moment_at(recent * DAY, zone) if recent is not None and days[recent] > routine else None
 
 
 def _by_partition(partitions: Partitions, seconds: np.ndarray, counts: Floats) -> Floats:

@@ -78,7 +78,11 @@ def merged(judged: CheckResult, written: CheckResult, writes: Evidence, partitio
     assert writes.shape.time
     charts = written.series if partitions and partitions.grain is writes.grain else {}
     series = {key: _moved(it, writes.partitions, partitions) for key, it in charts.items() if partitions}
-    findings = list(judged.findings)
+    # Young rows have yet to reach their later labels. Whether any row still does, the writes show.
+    moving = writes.shape.settles_after
+    findings = [
+        it for it in judged.findings if it.symptom is not Symptom.VANISHED_CATEGORY or it.columns[0] not in moving
+    ]
     for finding in written.findings:
         finding = replace(finding, clock=writes.shape.time.column, series=finding.series if charts else None)
         findings = _with(finding, findings)

@@ -130,6 +130,8 @@ class KindSearch:
         told, event = self.settings.kind, self.event
         if told is TableKind.STATIC and not self.settings.time_column:
             return Clocks(landing, None)
+        if event and self.settings.time_column is None and self._is_later_stage(event):
+            return replace(self, event=None)._of_single_rows(landing)
         stamp = None if told in (TableKind.APPEND, TableKind.STATIC) else self._rewritten_stamp()
         if stamp and event is stamp.time and not self.settings.time_column:
             event = stamp.created
@@ -161,6 +163,21 @@ class KindSearch:
             newest_load=int(whole.known[-1]) if whole else None,
         )
         return replace(clocks, landing=landing, event=event, loaded=loaded, stamp=stamp)
+
+    def _is_later_stage(self, event: TimeColumn) -> bool:
+        """Where no column says when a row began, the time of its last stage is missing until the last write."""
+        for time in self.times.values():
+            if time is not event and self._is_stamp(time) and len(time.known) >= MOST * self.sample.rows:
+                is_new, lacks = time.seconds >= time.quantile(0.97), np.isnan(event.seconds)
+                is_old = time.seconds <= time.quantile(0.5)
+                if (lacks & is_old).sum() >= _FEWEST_DELAYS and 0.9 > lacks[is_new].mean() > 0.1 + 2 * lacks[
+                    is_old
+                ].mean():
+                    return True
+        return False
+
+    def _is_stamp(self, time: TimeColumn) -> bool:
+        return is_change_time(time.name) or self._is_load(time)
 
     def _rewritten_stamp(self) -> Stamp | None:
         """The change time if there is one, since a re-sync leaves that alone."""
@@ -196,7 +213,7 @@ class KindSearch:
     def _may_be_rewritten(self, stamp: Stamp) -> bool:
         name, origin = stamp.time.name, stamp.created.name
         is_other = says(name, vocabulary.PLANNED_TIMES | vocabulary.CREATION_TIMES | vocabulary.EVENT_TIMES)
-        is_named = is_change_time(name) or self._is_load(stamp.time)
+        is_named = self._is_stamp(stamp.time)
         is_origin = stamp.created is self.event or not (
             says(origin, vocabulary.BIRTH_TIMES) or is_change_time(origin) or is_load_time(origin)
         )
@@ -213,8 +230,7 @@ class KindSearch:
         for time in sorted(self.times.values(), key=lambda time: is_load_time(time.name)):
             if len(time.known) < MOST * self.sample.rows or not len(time.known) or is_one_load(time) or time.doubt:
                 continue
-            is_stamp = is_change_time(time.name) or self._is_load(time)
-            if is_stamp and (is_sure or self.event is None or (time is self.event and _crowds(time))):
+            if self._is_stamp(time) and (is_sure or self.event is None or (time is self.event and _crowds(time))):
                 return time
         return None
 

@@ -33,7 +33,6 @@ class Maturity:
     categories: Collection[str]
     measures: Collection[str]
     known: Mapping[str, float]  # the waits that later times have shown, in seconds
-    is_overwritten: bool
 
     def waits(self) -> dict[str, float]:
         """Seconds, by column."""
@@ -41,7 +40,7 @@ class Maturity:
         for name, values in self._columns():
             outcome = self._outcome(name, values)
             if due := self._explained(name, outcome):
-                waits[name] = min(self._delay(outcome) or np.inf, self._statuses[due.column])
+                waits[name] = self.known.get(name) or min(self._delay(outcome) or np.inf, self._statuses[due.column])
             elif self._comes_with_updates(outcome):
                 waits[name] = self._delay(outcome)
             elif name in self.measures and self._grows(values):
@@ -106,7 +105,7 @@ class Maturity:
         ]
         waits = [self._lasts_for(rows) for rows in early]
         waits += [self._begins_after(rows) for rows in labels] if is_named else []
-        waits += [self._still_reached_after(rows, values) for rows in labels] if self.is_overwritten else []
+        waits += [self._still_reached_after(rows, values) for rows in labels]
         return max([*waits, self.known.get(name, 0)])
 
     def _is_early(self, rows: Bools, name: str, is_named: bool) -> bool:
@@ -168,9 +167,7 @@ class Maturity:
 
     def _explained(self, name: str, outcome: Bools) -> Marker | None:
         """The labels of a status under which a column is filled, if under others it never is, as in the newest rows."""
-        # With a write time, the rows that are due are judged at once, so a doubtful wait hides nothing.
-        least = 0.01 if self.stamp else 0.2
-        if outcome.all() or not outcome.any() or outcome[self._newest].mean() > (1 - least) * outcome[self._old].mean():
+        if outcome.all() or not outcome.any() or outcome[self._newest].mean() >= outcome[self._old].mean():
             return None
         for status in self._statuses:
             values = self.sample.columns[status]
@@ -178,7 +175,7 @@ class Maturity:
             shares = np.bincount(codes, outcome[values.filled], len(values.distinct)) / values.counts.clip(1)
             lacking = np.isin(values.codes, np.flatnonzero(shares <= 0.02))
             rest = self._old & ~lacking
-            if status != name and lacking[self._newest].mean() >= least and rest.any() and outcome[rest].any():
+            if status != name and lacking[self._newest].any() and rest.any() and outcome[rest].any():
                 # Judged on old rows, so that a fault in new ones cannot make their label look like an early one.
                 is_due = [
                     (rows := self._old & (values.codes == code)).any() and outcome[rows].mean() >= MOST

@@ -61,7 +61,14 @@ def _wait(event: TimeColumn, time: TimeColumn) -> float:
         delays = np.ceil(delays / DAY) * DAY
     if (delays >= 0).mean() < MOST or (delays > 0).mean() < 0.5:
         return 0
-    return float(np.quantile(delays, 0.99)) + (0 if time.has_clock else DAY)
+    return min(float(np.quantile(delays, 0.99)), _silence(event, time) / 2 or np.inf) + (0 if time.has_clock else DAY)
+
+
+def _silence(event: TimeColumn, time: TimeColumn) -> float:
+    """For how long no row has reached a later time, if that is far longer than ever before. Waiting would hide it."""
+    newest, recent = event.quantile(0.999), time.known[time.known > time.known[-1] - 90 * DAY]
+    silence, pause = newest - recent[-1], np.diff(recent).max(initial=DAY)
+    return float(silence) if len(recent) >= 100 and silence > 2 * pause + 3 * DAY else 0
 
 
 def _moves_with(values: Values, unfilled: Bools, is_category: bool) -> bool:
