@@ -30,8 +30,14 @@ def shop(as_of, faults):
 def active(source, as_of):
     scan = profiler.scan(source, as_of=as_of)
     jsonschema.validate(json.loads(scan.to_json()), SCHEMA)
-    assert [table.error for table in scan.tables] == [None] * 9
+    assert [table.error for table in scan.tables] == [None] * 11
     return sorted((found.table, found.lead.check, found.severity) for found in scan.incidents if found.active)
+
+
+def test_the_shop_has_an_upserted_table_and_a_change_log():
+    scan = profiler.scan(shop(AS_OF, ()), as_of=AS_OF)
+    kinds = {table.name: table.shape.landing.kind for table in scan.tables if table.shape.landing.kind != "append"}
+    assert kinds == {"baskets": "log", "products": "static", "returns": "updated"}
 
 
 def test_there_is_a_fault_for_each_class():
@@ -53,7 +59,8 @@ def test_a_fault_changes_its_own_table_alone(fault):
 def test_a_later_shop_has_the_same_past():
     earlier, later = make_shop(AS_OF, ()), make_shop(AS_OF + timedelta(days=30, hours=5), ())
     for name, table in earlier.items():
-        pd.testing.assert_frame_equal(table, later[name].head(len(table)))
+        fixed = table.columns.difference(["status", "refund_amount", "_fivetran_synced"])
+        pd.testing.assert_frame_equal(table[fixed], later[name].head(len(table))[fixed])
     assert later["orders"]["ordered_at"].max().date() == (AS_OF + timedelta(days=30)).date()
 
 
@@ -76,5 +83,5 @@ def test_every_format_holds_the_same_rows(format, tmp_path):
 def test_the_picture_shows_a_real_report_and_loads_nothing(tmp_path):
     subprocess.run([sys.executable, ROOT / "examples" / "render_report.py", "report.svg"], cwd=tmp_path, check=True)
     picture = ElementTree.parse(tmp_path / "report.svg").getroot()
-    assert "7 errors in 7 of 9 tables." in "".join(picture.itertext()).replace("\xa0", " ")
+    assert "7 errors in 7 of 11 tables." in "".join(picture.itertext()).replace("\xa0", " ")
     assert (tmp_path / "report.svg").read_text(encoding="utf-8").count("://") == 1  # the SVG namespace

@@ -20,7 +20,8 @@ def make_shop(
     """The shop's tables as they stand at `as_of`. Times are in UTC and carry no zone.
 
     Faults are named by the check that should find them, and lie in the last days before `as_of`.
-    Apart from them, the same `seed` and `opened` give the same rows whatever `as_of` is.
+    Apart from them, the same `seed` and `opened` give the same rows whatever `as_of` is, but for the
+    updates to `returns`.
     """
     now = pd.Timestamp(as_of)
     now = now.tz_convert(None) if now.tzinfo else now

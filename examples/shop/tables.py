@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
+from examples.shop.changing import baskets, returns
 from examples.shop.dice import Dice
 
 COUNTRIES = {"GB": 46, "DE": 20, "FR": 14, "NL": 11, "IE": 9}
@@ -34,12 +35,14 @@ def healthy_tables(opened: pd.Timestamp, now: pd.Timestamp, seed: int) -> dict[s
     orders = _orders(dice, days, customers)
     items = _order_items(dice, orders, products)
     tables = {
+        "baskets": baskets(dice, days, now),
         "customers": customers,
         "inventory": _inventory(dice, days[:-1], products),
         "order_items": items,
         "orders": orders,
         "payments": _payments(dice, orders, items),
         "products": products,
+        "returns": returns(dice, days, now),
         "shipments": _shipments(dice, orders),
         "support_tickets": _support_tickets(dice, days, customers),
         "web_sessions": _web_sessions(dice, days),

@@ -19,7 +19,7 @@ from tests.engines import servers
 def test_the_written_file_changes_no_verdict_and_makes_a_bare_scan_work():
     save_shop(make_shop(morning(0), opened=date(2025, 12, 15)), Path("shop"), "parquet")
     before = profiler.scan("shop", as_of=morning(0))
-    assert len(profiler.init("shop", as_of=morning(0)).added) == 9
+    assert len(profiler.init("shop", as_of=morning(0)).added) == 11
     assert verdicts(profiler.scan(as_of=morning(0))) == verdicts(before)
     entries = build_spec([]).per_table
     assert (entries["orders"].time_column, entries["orders"].primary_key.columns) == ("ordered_at", ("order_id",))

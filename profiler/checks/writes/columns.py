@@ -166,14 +166,15 @@ class _Written:
             )
             share, when = step[worst] ** 2 / max(excess[worst], step[worst] ** 2), evidence.when(run)
             seen, was = np.exp(size[worst]), np.exp(usual[0])
+            factor = named_factor(step[worst] / share, 0.25)
             if share > 0.9:
-                symptom, factor = Symptom.UNIT_CHANGE, named_factor(step[worst], 0.25)
+                symptom = Symptom.UNIT_CHANGE
                 message = (
                     f"{name} is typically {wording.number(seen)} in the rows written {when}, against "
                     f"{wording.number(was)} before. This looks like a unit change ({factor})"
                 )
             else:
-                symptom, factor = Symptom.MIXED_UNITS, named_factor(step[worst] / share, 0.4)
+                symptom = Symptom.MIXED_UNITS
                 message = (
                     f"{name} looks to be in another unit ({factor}) in about {share:.0%} of the rows written {when}"
                 )

@@ -149,14 +149,15 @@ class Maturity:
         return 2 * first + DAY if is_gradual and usual * (self._age < first).sum() >= 3 else 0
 
     def _still_reached_after(self, rows: Bools, values: Values) -> float:
-        """The age before which no row has a label that has not vanished: it is in the newest writes, or is a count."""
+        """The age before which no row has a label that has not vanished: no row ever had it sooner, or it is a count."""
         first = float(np.nanmin(self._age[rows], initial=np.inf))
         if rows[self._old].mean() * (values.filled & (self._age < first)).sum() < _FEWEST_ROWS:
             return 0
-        if self.stamp and self.stamp.known.any():
-            is_reached = self._is_still_written(rows, first)
-        else:
-            is_reached = not values.is_text and first <= max(self.known.values(), default=0)
+        is_reached = not values.is_text and first <= max(self.known.values(), default=0)
+        if self.stamp:
+            having, others = (self.stamp.delays[self.stamp.known & self._old & it] for it in (rows, ~rows))
+            is_telling = min(len(having), len(others)) >= _FEWEST_ROWS
+            is_reached |= is_telling and bool(np.quantile(others, 0.25) < 0.7 * first <= having.min())
         return 2 * first + DAY if is_reached else 0
 
     def _is_still_written(self, outcome: Bools, age: float) -> bool:
