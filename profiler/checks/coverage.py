@@ -67,7 +67,7 @@ def _unseen(table: TableResult, findings: Sequence[Finding]) -> Iterator[NotEval
     for check, watched in table.watched.items():
         newest = recent[-1:] if check is Check.PRIMARY_KEY else recent  # other columns may be sparse
         for columns in watched:
-            if check not in KEY_CHECKS and (wait := shape.settles_after.get(columns[0])):
+            if check not in KEY_CHECKS and (wait := shape.wait(check, columns[0])):
                 reason = f"the last {wording.duration(wait)} may still be filling in"
                 reason += ", so there only gross faults show" if shape.landing.written_at else ""
                 yield NotEvaluated(check, columns, reason, is_deferred=True)

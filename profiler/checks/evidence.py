@@ -119,10 +119,10 @@ class Evidence:
             complete &= self.schedule.loads(self.partitions) > 0
         return complete if self.unseen is None else complete & ~self.unseen
 
-    def settled(self, column: str) -> Bools:
+    def settled(self, column: str, check: Check = Check.VALUES) -> Bools:
         """The complete partitions in which a column has values to judge that will no longer change."""
         settled = self.is_complete & (self.profile[READ] > 0)
-        delay = self.shape.settles_after.get(column)
+        delay = self.shape.wait(check, column)
         if delay:
             newest = self.census.span[1] if self.census.span else self.partitions.edges[-1]
             settled &= self.partitions.edges[1:] + delay.total_seconds() <= newest

@@ -77,4 +77,4 @@ def _wait(finding: Finding, table: TableResult) -> timedelta:
     """A column that fills in later is judged that much later, so its window is that much older."""
     is_by_age = finding.clock is None and not table.shape.is_by_last_write
     is_withheld = finding.check in (Check.NULLS, Check.VALUES) and finding.columns and finding.series and is_by_age
-    return table.shape.settles_after.get(finding.columns[0], timedelta()) if is_withheld else timedelta()
+    return table.shape.wait(finding.check, finding.columns[0]) if is_withheld else timedelta()

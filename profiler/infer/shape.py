@@ -10,7 +10,8 @@ from datetime import timedelta
 from profiler.config.spec import Spec, TableSettings
 from profiler.infer.labels import categories_among, dimensions_among, grouping_columns
 from profiler.infer.landing.histories import ReadGroups
-from profiler.infer.landing.kind import Clocks, KindSearch
+from profiler.infer.landing.kind import infer_clocks
+from profiler.infer.landing.loads import Clocks
 from profiler.infer.landing.maturity import Maturity
 from profiler.infer.measures import infer_measures
 from profiler.infer.privacy.personal import personal_columns, shown_columns
@@ -65,7 +66,7 @@ def infer_shape(
     event = _event(scope, sample, times, settings, last_time)
     for name in filter(None, (settings.loaded_at, settings.changed_at)):
         _told(times, name)
-    clocks = KindSearch(scope, sample, times, event, measures, shape.categories, settings).find(read_groups)
+    clocks = infer_clocks(scope, sample, times, event, shape, settings, read_groups)
     event, landing = clocks.event, clocks.landing
     if settings.time_column is None and settings.kind is not TableKind.STATIC:
         shape = replace(shape, lost_times=lost_times(scope, sample, times, event, bool(measures)))
@@ -133,7 +134,12 @@ def _with_maturity(
     is_updated = landing.kind is TableKind.APPEND and settings.kind is None and bool(moving)
     return replace(
         shape,
-        landing=replace(landing, kind=TableKind.UPDATED if is_updated else landing.kind, due=maturity.due()),
+        landing=replace(
+            landing,
+            kind=TableKind.UPDATED if is_updated else landing.kind,
+            due=maturity.due(),
+            filled_at_once=frozenset(name for name in waits if not maturity.fills_in(name)),
+        ),
         settles_after={name: timedelta(hours=math.ceil(wait / HOUR)) for name, wait in waits.items()},
     )
 

@@ -74,7 +74,6 @@ def _is_watched(survey: Survey, category: str) -> bool:
 class Deletes:
     clock: TimeAxis
     days: Aggregates  # ROWS
-    rows: str | None  # the SQL condition for them
 
 
 def read_deletes(survey: Survey) -> Deletes | None:
@@ -95,4 +94,4 @@ def read_deletes(survey: Survey) -> Deletes | None:
         query = sql.ended_by_day(scope, landing.entity_key, marker, scope.clock_of(clock), *recent)
     found = sorted((day, rows) for day, rows in survey.engine.query(query) if day is not None and ANCIENT < day < LATER)
     days, rows = np.array(found, dtype=np.float64).reshape(-1, 2).T
-    return Deletes(clock, Aggregates(days.astype(np.int64), {MetricKey(ROWS): rows}), scope.matches(marker))
+    return Deletes(clock, Aggregates(days.astype(np.int64), {MetricKey(ROWS): rows}))

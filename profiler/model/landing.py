@@ -66,11 +66,11 @@ class Landing:
     superseded: Marker | None = None  # the versions that are not current
     unjudged: tuple[RowSet, ...] = ()  # rows that are no events, so that no partition counts them
     has_ages: bool = False  # both the creation and the last write of each row are known
-    bulk_loads: tuple[tuple[int, int], ...] = ()  # first loads, re-syncs and backfills, in wall seconds
-    backfills: tuple[tuple[int, int], ...] = ()  # of a log, on its change time
+    backfills: tuple[tuple[int, int], ...] = ()  # of a log, in wall seconds of its change time
     first_load: int | None = None  # its wall second, if it brought in older rows
     loaded_until: int | None = None  # the wall second up to which the newest load has brought all rows
     newest_load: int | None = None  # of a table that is reloaded
     stages: frozenset[str] = frozenset()  # the columns that fill in or change from one version of an entity to the next
+    filled_at_once: frozenset[str] = frozenset()  # the columns that move, but have a value from the start
     # Of columns that fill in later, the rows whose status says that they should have been.
     due: Mapping[str, Marker] = field(default_factory=dict)

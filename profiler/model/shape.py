@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import StrEnum
 
+from profiler.model.findings import Check
 from profiler.model.landing import Landing
 from profiler.model.table import ForeignKey, Kind, PrimaryKey
 
@@ -88,6 +89,15 @@ class Shape:
     def is_by_last_write(self) -> bool:
         """Rows move along the time axis as they are updated, so its newest partitions are always the fullest."""
         return self.time is not None and self.time == self.landing.written_at and self.landing.kind.overwrites
+
+    def moves(self, column: str) -> bool:
+        """Whether a column is filled in or changed after its row, or the row's first version, has arrived."""
+        return column in self.settles_after or column in self.landing.stages
+
+    def wait(self, check: Check, column: str) -> timedelta:
+        """How old a row must be for a check of this column to be fair."""
+        is_moot = check is Check.NULLS and column in self.landing.filled_at_once
+        return timedelta() if is_moot else self.settles_after.get(column, timedelta())
 
     def may_name(self, column: str, rows: float, label: str | None = None) -> bool:
         """Whether an output may name this label, or else any of the sampled ones, when so many rows hold it."""

@@ -43,6 +43,13 @@ def test_a_label_that_new_rows_lack_through_a_fault_is_not_taken_for_a_stage():
     assert any("no rows with 'GB'" in it.message for it in scan(table).findings if it.active)
 
 
+@pytest.mark.parametrize("clues", ["both", "status"])
+def test_a_status_moves_but_is_never_missing(clues):
+    table = orders()
+    table["status"] = table["status"].mask((table["updated_at"] >= TODAY - DAY) & (table["id"] % 3 > 0))
+    assert ("error", "nulls", "status") in alarms(scan(CLUES[clues](table)))
+
+
 def test_shipped_rows_without_a_tracking_number_show_at_once():
     table = orders()
     table["tracking_number"] = table["tracking_number"].mask(table["updated_at"] >= TODAY - DAY)
@@ -71,6 +78,8 @@ def test_nulls_that_only_follow_the_mix_of_labels_are_blamed_on_none():
     table = orders().drop(columns=["updated_at", "status", "amount_paid", "tracking_number"])
     is_new = table["created_at"] >= TODAY - DAY
     table["channel"] = np.where(table["id"] % 10 < np.where(is_new, 8, 1), "store", "web")
-    table["country"] = table["country"].mask(((table["channel"] == "store") & (table["id"] % 7 > 0)) | (~is_new & (table["id"] % 50 == 9)))
+    table["country"] = table["country"].mask(
+        ((table["channel"] == "store") & (table["id"] % 7 > 0)) | (~is_new & (table["id"] % 50 == 9))
+    )
     [incident] = [it for it in scan(table).incidents if it.lead.check == "nulls"]
     assert not any("web" in cause for cause in incident.causes)

@@ -34,7 +34,7 @@ class NullCheck:
         for name in names:
             missing = (profile[READ] - profile[PRESENT, name]).clip(0)
             if missing.any() and not (rule := evidence.rule(Check.NULLS, name)).ignore:
-                settled = evidence.settled(name)
+                settled = evidence.settled(name, Check.NULLS)
                 share = Share(missing * settled, profile[READ] * settled)
                 if not share.is_flat:
                     self._columns.append(_Column(evidence, name, share, rule, len(names)))
@@ -85,7 +85,7 @@ class _Column:
 
     def check(self, baseline: Baseline, raised: Bools) -> CheckResult:
         share, flagged, first = self.share, self.outage | raised, first_nulls(self.share, self.evidence.rhythm)
-        if self.name in self.evidence.shape.settles_after:  # a few rows always take longer
+        if self.evidence.shape.wait(Check.NULLS, self.name):  # a few rows always take longer
             first, flagged = first & False, flagged & (self.outage | (share.hits >= tuning.SEVERAL))
         if first.any():
             is_sizeable = share.values >= self.rule.smallest(tuning.NOTABLE_SHARE)

@@ -21,14 +21,16 @@ from profiler.model.shape import Shape
 def mass_deletes(table: str, shape: Shape, deletes: Aggregates, clock: str, rows: float, zone: tzinfo) -> list[Finding]:
     """`deletes` are by day, and `rows` is how many things the table has ever held."""
     counts, findings = deletes.values[MetricKey(ROWS)], []
+    is_by_load = shape.loaded_at is not None and clock == shape.loaded_at.column
     left = rows - sum_before(counts)
     for place in np.flatnonzero((counts >= tuning.GROSS_SCAN_ROWS) & (counts >= tuning.MASS_DELETE * left)):
         second, count = int(deletes.slots[place]) * DAY, counts[place]
         # A purge that comes every month is no news, and nor are old deletes that a re-sync stamps again.
         usual = np.sort(np.append(counts[:place], [0, 0]))[-2]
-        is_restamped = clock == (shape.loaded_at and shape.loaded_at.column) and any(
-            start < second + DAY and second < end and (shape.landing.first_load == start)
-            for start, end in shape.landing.bulk_loads
+        is_restamped = (
+            is_by_load
+            and shape.landing.first_load is not None
+            and shape.landing.first_load // DAY == deletes.slots[place]
         )
         if count < tuning.ROUTINE_MARGIN * max(usual, np.median(counts) if len(counts) > 6 else 0) or is_restamped:
             continue

@@ -7,11 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from profiler import tuning
 from profiler.checks.evidence import CheckResult, Evidence
 from profiler.checks.values.units import UNIT_SYMPTOMS
 from profiler.checks.volume import row_count
 from profiler.checks.writes import batches, columns, copies, deletes, stages, volume
 from profiler.model import wording
+from profiler.model.calendar import wall_second
 from profiler.model.findings import Check, Finding, Severity, Symptom
 from profiler.model.landing import TableKind
 from profiler.model.metric import ROWS
@@ -68,9 +70,22 @@ def with_whole_loads(judged: CheckResult, evidence: Evidence) -> CheckResult:
         return replace(judged, findings=batches.told_once(findings, evidence))
     short = copies.partial_copies(evidence, row_count.SERIES if row_count.SERIES in judged.series else volume.SERIES)
     findings = [*short, *(it for it in findings if not any(_is_same(it, other) for other in short))]
+    # One copy may have the same total as the last by chance, or on a quiet day.
+    findings = [
+        it for it in findings if it.symptom is not Symptom.FROZEN or (not short and _is_same_size(it, evidence))
+    ]
     is_sized = np.count_nonzero(evidence.profile[ROWS][: evidence.complete.stop]) >= 3
     not_evaluated = [entry for entry in judged.not_evaluated if entry.check is not Check.ROW_COUNT or not is_sized]
     return replace(judged, findings=findings, not_evaluated=not_evaluated)
+
+
+def _is_same_size(finding: Finding, evidence: Evidence) -> bool:
+    assert finding.start
+    rows = evidence.profile[ROWS][
+        : evidence.partitions.index_of(wall_second(finding.start, evidence.partitions.zone)) + 1
+    ]
+    sizes = rows[rows > 0]
+    return bool(sizes[-1] == sizes[-2] and (np.diff(sizes[:-1]) == 0).mean() < tuning.MOST_REPEATS)
 
 
 def merged(judged: CheckResult, written: CheckResult, writes: Evidence, partitions: Partitions | None) -> CheckResult:

@@ -12,6 +12,7 @@ import numpy as np
 
 from profiler import tuning
 from profiler.baselines.arrays import ratio, sum_before
+from profiler.checks.evidence import Evidence
 from profiler.model.partitions import Bools, Floats
 
 # Each takes the means to compare with: an array of them for each partition, or those before one spell.
@@ -35,6 +36,16 @@ def spells(rows: Floats, sums: Floats, begins: Begins, goes_on: GoesOn) -> Itera
         position = stop
         sound[start:stop] = False
         yield range(start, int(np.flatnonzero((shows & (rows > 0))[:stop])[-1]) + 1), usual[:, start]
+
+
+def is_unlike_its_past(evidence: Evidence) -> Bools:
+    """Where nothing shows which columns differ between the rows that are still changing and the finished ones."""
+    landing, partitions = evidence.shape.landing, evidence.partitions
+    if not landing.kind.repeats_ids:
+        return np.full(len(partitions), not landing.has_ages)
+    # Up to its first load, a log has only last changes.
+    first_load = -np.inf if landing.first_load is None else landing.first_load
+    return np.asarray(partitions.edges[:-1] <= first_load + partitions.grain.length.total_seconds())
 
 
 def _pooled(rows: Floats, sums: Floats) -> Floats:

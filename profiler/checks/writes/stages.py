@@ -22,8 +22,7 @@ _WEEKS = 4
 
 def check(evidence: Evidence) -> CheckResult:
     shape, result = evidence.shape, CheckResult()
-    moving = {*shape.settles_after, *shape.landing.stages}
-    keys = [key for key in evidence.profile.values if key.metric in (PRESENT, LABEL) and key.column in moving]
+    keys = [key for key in evidence.profile.values if key.metric in (PRESENT, LABEL) and shape.moves(key.column)]
     told: set[int] = set()
     # A status that is no longer reached is the same news as the column that came with it.
     for key in sorted(keys, key=lambda key: key.metric is LABEL):

@@ -47,6 +47,14 @@ class Maturity:
                 waits[name] = self._delay(values.filled, share=0.99)
         return {name: wait for name, wait in waits.items() if wait}
 
+    def fills_in(self, name: str) -> bool:
+        """Whether a column that moves is missing at first. A status and a counter have a value from the start."""
+        filled = self.sample.columns[name].filled
+        if filled.all() or last_word(name) in vocabulary.STATUSES:
+            return False
+        is_shown = name in self.known and (name not in self.categories or not filled[self._old].all())
+        return is_shown or self._explained(name, filled) is not None or self._comes_with_updates(filled)
+
     def due(self) -> dict[str, Marker]:
         found = {name: self._explained(name, values.filled) for name, values in self._columns()}
         return {name: marker for name, marker in found.items() if marker and marker.labels}
@@ -149,7 +157,7 @@ class Maturity:
         return 2 * first + DAY if is_gradual and usual * (self._age < first).sum() >= 3 else 0
 
     def _still_reached_after(self, rows: Bools, values: Values) -> float:
-        """The age before which no row has a label that has not vanished: no row ever had it sooner, or it is a count."""
+        """The age before which no row has a label, if no row ever had it sooner or it is a count."""
         first = float(np.nanmin(self._age[rows], initial=np.inf))
         if rows[self._old].mean() * (values.filled & (self._age < first)).sum() < _FEWEST_ROWS:
             return 0

@@ -15,7 +15,7 @@ from profiler.infer.names import is_identifier, says
 from profiler.infer.sample import Sample
 from profiler.infer.time.axis import is_change_time, is_load_time
 from profiler.infer.time.columns import TimeColumn, today
-from profiler.infer.values import MOST, Values, equal_pairs
+from profiler.infer.values import MOST, equal_pairs
 from profiler.model.calendar import DAY, HOUR
 from profiler.model.landing import Marker
 from profiler.model.loaders import Role, role_of
@@ -235,18 +235,21 @@ class Versions:
         end = self.closing(start)
         return Marker(end.name, time=end.axis) if end else None
 
-    def stages(self, time: TimeColumn) -> frozenset[str]:
-        """The columns that later versions fill in or change all along, and not only in one bad batch."""
+    def stages(self, time: TimeColumn) -> tuple[frozenset[str], frozenset[str]]:
+        """The columns that later versions fill in or change all along, and those of them that are filled in."""
         one, other = self.pairs(time)
         days = time.seconds[other] // DAY
 
-        def moves(values: Values) -> bool:
-            was, now = values.filled[one], values.filled[other]
-            is_filled_in = (now & ~was).sum() > 5 * (was & ~now).sum()
-            moved = (now & ~was & is_filled_in) | (was & now & (values.codes[one] != values.codes[other]))
-            return bool(moved.sum() >= FEWEST_PAIRS and days[moved].min() <= np.quantile(days, 0.2))
+        def is_usual(pairs: Bools) -> bool:
+            """Not only in one bad batch."""
+            return bool(pairs.sum() >= FEWEST_PAIRS and days[pairs].min() <= np.nanquantile(days, 0.2))
 
-        return frozenset(name for name, values in self.sample.columns.items() if moves(values))
+        filled_in, changed = set(), set()
+        for name, values in self.sample.columns.items():
+            was, now = values.filled[one], values.filled[other]
+            filled_in |= {name} if is_usual(now & ~was) else set()
+            changed |= {name} if is_usual(was & now & (values.codes[one] != values.codes[other])) else set()
+        return frozenset(filled_in | changed), frozenset(filled_in)
 
     def is_numbered(self, time: TimeColumn) -> bool:
         """Whether some column counts the versions, or flags the current one."""
