@@ -109,6 +109,12 @@ def test_fields_are_bounded_in_number_and_depth():
     assert "limit of 4 keys" in notes
 
 
+def test_the_first_fields_of_a_long_value():
+    result = scan(landed([row | {"note": "x" * 40_000, "price": 1} for row in records(orders(1))]))
+    assert fields(result) == {"data.id", "data.created_at", "data.amount", "data.status"}
+    assert "only in the first 32,000 characters of data" in result.tables[0].notes[0]
+
+
 def test_settings_name_fields(tmp_path):
     rows = edited(ORDERS, ORDERS.id % 200 == 0, lambda row: row | {"rare": 2})
     landed(rows).to_parquet(tmp_path / "orders.parquet")

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -18,6 +20,8 @@ from profiler.sql.sample import LONGEST_TEXT
 FREQUENT = 0.02  # of the rows that have an object
 _FEWEST_ROWS = 5
 UNQUOTABLE = frozenset("\"'\\*")
+_MEMBER = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*")\s*:\s*')
+_UNSENDABLE = re.compile("[\0\ud800-\udfff]")  # in the text of a query
 _VALUES_TYPED = 200
 _KEYS_WEIGHED = 2_000
 
@@ -113,17 +117,27 @@ class Fields:
 
 def as_object(text: str) -> dict[str, Any] | None:
     try:
-        value = _DECODER.decode(text)
+        value = _DECODER.decode(text) if len(text) < MAX_SAMPLED_JSON else _first_members(text)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
+
+
+def _first_members(text: str) -> dict[str, Any] | None:
+    """Of an object that the sample has cut short."""
+    members, end = dict[str, Any](), 0
+    with suppress(ValueError):
+        while key := _MEMBER.match(text, end):
+            value, end = _DECODER.raw_decode(text, key.end())
+            members |= {_DECODER.decode(key[1]): value} if end < len(text) else {}
+    return members if text.lstrip().startswith("{") else None
 
 
 def holds_objects(texts: Values) -> bool:
     """Half of its values will do: the rest may be the fault."""
     tried = texts.typical(_VALUES_TYPED)
     opening = [text for text in tried if text.lstrip().startswith("{")]
-    return 0 < len(tried) <= 2 * sum(len(text) >= MAX_SAMPLED_JSON or as_object(text) is not None for text in opening)
+    return 0 < len(tried) <= 2 * sum(as_object(text) is not None for text in opening)
 
 
 def _type(value: Any) -> JsonType:
@@ -132,7 +146,7 @@ def _type(value: Any) -> JsonType:
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        return str(value)[:LONGEST_TEXT]
+        return _UNSENDABLE.sub("?", value[:LONGEST_TEXT])
     return str(value).lower() if isinstance(value, bool) else f"<{_type(value)}>"
 
 

@@ -135,7 +135,7 @@ class _Derived:
         if fields.is_too_deep:
             self._notes.append(f"{name} nests deeper than the limit of {MAX_FIELD_DEPTH} keys, which ends its fields")
         if fields.too_long > documents.present / 10:
-            self._notes.append(f"no fields were looked for in values of {name} over {MAX_SAMPLED_JSON:,} characters")
+            self._notes.append(f"fields were looked for only in the first {MAX_SAMPLED_JSON:,} characters of {name}")
         return fields.found
 
     def _add_field(self, name: FieldName, parent: Column, field: Field) -> None:

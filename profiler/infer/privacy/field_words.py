@@ -18,6 +18,7 @@ _OTHERS = v.word_set("""
     gclid fbclid msclkid utm trait traits geo coordinate position direction heading altitude accuracy battery signal
     humidity pressure voltage current power energy cpu memory disk load usage percentile mrr arr ltv seat license
     organization organisation workspace project environment env merchant partner provider gateway processor
+    card bank wallet funding fingerprint affiliation collection catalog inventory fulfillment fulfilment shipper
     from min max first next previous target input output entity resource profile identity item line entry
 """)
 FIELD_WORDS = _OTHERS.union(
