@@ -9,9 +9,12 @@ from profiler.checks.writes.shares import raised_share
 from profiler.checks.writes.sizes import other_units
 from profiler.metrics.comparisons import DUE, DUE_MISSING
 from profiler.metrics.numbers import FINITE, LOG_SUM, NEGATIVES, ZEROS
+from profiler.metrics.parsing import NOT_JSON, NOT_NUMBER, NOT_TIME, OTHER_TYPE
 from profiler.metrics.presence import PRESENT
 from profiler.model.findings import Check, NotEvaluated, Symptom
 from profiler.model.metric import READ
+
+_UNREADABLE = dict.fromkeys((NOT_NUMBER, NOT_TIME, NOT_JSON), Symptom.UNPARSED) | {OTHER_TYPE: Symptom.RETYPED}
 
 
 def check(evidence: Evidence) -> CheckResult:
@@ -32,4 +35,7 @@ def check(evidence: Evidence) -> CheckResult:
         result.add(raised_share(evidence, name, Symptom.NEGATIVES, profile[NEGATIVES, name], profile[FINITE, name]))
         if not shape.moves(name):
             result.add(raised_share(evidence, name, Symptom.ZEROS, profile[ZEROS, name], profile[FINITE, name]))
+    for metric, symptom in _UNREADABLE.items():
+        for name in profile.columns_with(metric):
+            result.add(raised_share(evidence, name, symptom, profile[metric, name], profile[PRESENT, name]))
     return result

@@ -19,6 +19,8 @@ from profiler.model.partitions import Bools, Floats
 from profiler.model.profile import Profile
 
 _STATES = {Symptom.MISSING: "missing", Symptom.ZEROS: "zero", Symptom.NEGATIVES: "negative"}
+_UNREADABLE = {Symptom.UNPARSED: "unreadable", Symptom.RETYPED: "of another JSON type"}
+_STATES |= _UNREADABLE
 
 
 def raised_share(evidence: Evidence, name: str, symptom: Symptom, hits: Floats, rows: Floats) -> CheckResult:
@@ -30,6 +32,8 @@ def raised_share(evidence: Evidence, name: str, symptom: Symptom, hits: Floats, 
     least = evidence.rule(check, name).smallest(tuning.MIN_SHARE_RISE)
     gross = tuning.GROSS_NULL_RISE if check is Check.NULLS else tuning.GROSS_SHARE_RISE
     is_doubtful = is_unlike_its_past(evidence) | (check is Check.VALUES and evidence.shape.moves(name))
+    if symptom in _UNREADABLE:  # no stage of a row's life explains these
+        gross, is_doubtful = tuning.GROSS_NULL_RISE, np.zeros(len(rows), dtype=bool)
     if landing.kind is TableKind.SNAPSHOTS:
         gross = least  # it holds the whole table, so any clear rise is a great many rows spoiled at once
 
@@ -48,7 +52,7 @@ def raised_share(evidence: Evidence, name: str, symptom: Symptom, hits: Floats, 
     for run, [usual] in spells(rows, hits[None], begins, goes_on):
         rises = (shares - usual)[run.start : run.stop][is_telling[run.start : run.stop]]
         # An outage and a change of sign are never the new normal. Any other rise is, after a while.
-        is_lasting = rises[-1] >= (gross if symptom is Symptom.NEGATIVES else tuning.NEARLY_ALL - usual)
+        is_lasting = rises[-1] >= (gross if symptom in (Symptom.NEGATIVES, *_UNREADABLE) else tuning.NEARLY_ALL - usual)
         shift = not is_lasting and len(run) > evidence.rhythm.shift_length
         run = run[: evidence.rhythm.shift_length] if shift else run
         among = rows[run.start : run.stop].sum()
