@@ -24,6 +24,7 @@ from profiler.measure.segments import read_segments
 from profiler.measure.survey import Survey, partitions_of
 from profiler.measure.writes import Writes, read_deletes, read_writes
 from profiler.metrics.numbers import FINITE
+from profiler.metrics.parsing import NOT_JSON
 from profiler.metrics.presence import PRESENT
 from profiler.model import wording
 from profiler.model.calendar import Grain, moment_at
@@ -171,4 +172,9 @@ def _notes(survey: Survey, columns: Aggregates) -> list[str]:
             odd = round((columns.values[MetricKey(PRESENT, name)] - columns.values[MetricKey(FINITE, name)]).sum())
             what = "unreadable value" if survey.scope.columns[name].source else "NaN or infinite value"
             notes += [f"{name} has {wording.counted(odd, what)}, left out of its totals"] if odd else []
+    for key, counts in columns.values.items():
+        if key.metric is NOT_JSON and counts.any():
+            notes.append(
+                f"{key.column} is not valid JSON in {wording.counted(counts.sum(), 'row')}, which had no fields"
+            )
     return notes
