@@ -154,8 +154,9 @@ def test_values_of_another_type_are_counted(place):
         ("{:.2f}".format, ["N/A", "12abc", "1,5", "NaN", "Infinity", "0x10", "1_000", "1e999", "-", "1.2.3"]),
         (lambda amount: f" ${amount:,.2f}", ["12,50", "1.234,50", "€5"]),
         (lambda amount: f"{amount:,.2f} €".translate(str.maketrans(",.", ".,")), ["12.50 €", "1,234.50"]),
+        (lambda amount: f"{amount:,.2f}".translate(str.maketrans(",.", " ,")), ["12.50", "1 2"]),
     ],
-    ids=["plain", "dollars", "euros"],
+    ids=["plain", "dollars", "euros", "spaced"],
 )
 def test_numbers_in_text(place, spelled, bad):
     frame = events()

@@ -98,6 +98,13 @@ def test_json_that_is_cut_short(days):
     assert [it.lead.columns for it in result.incidents if it.lead.active] == [("data",)]
 
 
+def test_a_stray_value_of_a_file_that_is_no_json_is_noted(tmp_path):
+    rows = edited(ORDERS, ORDERS.id == 2, lambda row: '{"amount":\u00a01}')
+    landed(rows).assign(ts=ORDERS.created_at).to_csv(tmp_path / "orders.csv", index=False)
+    [table] = profiler.scan(tmp_path / "orders.csv", as_of=END, time_column="ts").tables
+    assert "data is not valid JSON in 1 row, which had no fields" in table.notes
+
+
 def test_fields_are_bounded_in_number_and_depth():
     wide = {f"{a}{b}_count": 1 for a in "abcdefghijk" for b in "abcdefghijk"}
     rows = [row | wide | {"info": {"info": {"info": {"info": {"price": 1}}}}} for row in records(orders(2))]

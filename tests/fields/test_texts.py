@@ -62,6 +62,16 @@ def test_values_that_stop_parsing(days, name, broken):
     assert result.tables[0].shape.measures == ("amount", "zork")
 
 
+def test_a_bad_update_of_old_rows_is_placed_on_the_day_that_it_was_written():
+    random = np.random.default_rng(0)
+    changed = ORDERS.created_at + (END - ORDERS.created_at) * random.random(len(ORDERS)) * (ORDERS.id % 2)
+    is_hit = (ORDERS.id < 1500) & (ORDERS.id % 5 == 0)
+    changed = changed.mask(is_hit, END - pd.Timedelta(hours=10))
+    result = scan(ORDERS.assign(updated_at=changed, amount=TEXTS.amount.mask(is_hit, "12,50")))
+    [finding] = [it for it in alarms(result) if it.symptom == "unparsed"]
+    assert (finding.severity, finding.start.date()) == ("error", (END - pd.Timedelta(days=1)).date())
+
+
 def test_a_few_are_a_warning():
     frame = TEXTS.assign(amount=TEXTS.amount.mask(last(1, ORDERS) & (ORDERS.id % 10 == 0), "?"))
     assert summary(scan(frame)) == {("values", "amount", "unparsed", "warn")}

@@ -48,6 +48,8 @@ def _number(text: str, numerals: Numerals, kind: Kind) -> float | None:
         text = text.replace(numerals.prefix, "").replace(numerals.suffix, "")
         if group and re.search(f"[{group}]..?([{decimal}]|$)|[{decimal}].*[{group}]", text):
             return None
+        if "." in text and "." not in (decimal, group):
+            return None
         text = text.replace(group, "").replace(decimal, ".")
     if kind is Kind.INTEGER:
         return int(text) if _INTEGER.fullmatch(text) else None

@@ -128,7 +128,7 @@ class _Derived:
                 self._notes.append(f"the engine cannot read the fields of {name}: {error}")
                 self._columns[name] = replace(column, kind=Kind.OTHER)
                 return ()
-        if column.kind is Kind.TEXT:
+        if column.kind is Kind.TEXT or (fields.found and self._scope.table.guessed_types):
             self._columns[name] = Column(name, Kind.OTHER, column.native_type, source=column)
         if fields.has_hidden_keys:
             self._notes.append(f"some keys of {name} may be data, so they are watched only if the settings name them")

@@ -194,6 +194,7 @@ class Dialect(ABC):
         # Dropping the group mark from 12,50 would make it a hundred times larger.
         ended = f"REPLACE({text}, {self.text(numerals.suffix)}, '')" if numerals.suffix else text
         shapes = [f"%{group}{digits}{end}" for digits in ("_", "__") for end in ("", f"{decimal}%")]
+        shapes += [] if "." in (decimal, group) else ["%.%"]
         misplaced = " OR ".join(f"{ended} LIKE {self.text(shape)}" for shape in [*shapes, f"%{decimal}%{group}%"])
         return f"CASE WHEN NOT ({misplaced}) THEN {number} END"
 
