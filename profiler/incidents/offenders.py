@@ -71,5 +71,9 @@ def scope_of(lead: Finding, table: TableResult, scope: Scope) -> Scope:
 
 def offending_values(lead: Finding, scope: Scope) -> str | None:
     """The condition that picks out the bad values, where the symptom has one."""
+    if lead.symptom is Symptom.UNPARSED:
+        return scope.is_unparsed(lead.columns[0])
+    if lead.symptom is Symptom.RETYPED and scope.columns[lead.columns[0]].json_type:
+        return scope.is_retyped(lead.columns[0])
     view = ALL_VIEWS.get(lead.series.view.removeprefix("written_")) if lead.series else None
     return view.offenders(scope, lead.columns[0]) if view else None

@@ -1,5 +1,6 @@
 """Numbers and times that are stored as text."""
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -67,7 +68,10 @@ def test_a_bad_update_of_old_rows_is_placed_on_the_day_that_it_was_written():
     changed = ORDERS.created_at + (END - ORDERS.created_at) * random.random(len(ORDERS)) * (ORDERS.id % 2)
     is_hit = (ORDERS.id < 1500) & (ORDERS.id % 5 == 0)
     changed = changed.mask(is_hit, END - pd.Timedelta(hours=10))
-    result = scan(ORDERS.assign(updated_at=changed, amount=TEXTS.amount.mask(is_hit, "12,50")))
+    frame = ORDERS.assign(updated_at=changed, amount=TEXTS.amount.mask(is_hit, "12,50"))
+    result = scan(frame)
+    with duckdb.connect() as connection:
+        assert len(connection.register("orders", frame).sql(result.incidents[0].query).fetchall()) == is_hit.sum()
     [finding] = [it for it in alarms(result) if it.symptom == "unparsed"]
     assert (finding.severity, finding.start.date()) == ("error", (END - pd.Timedelta(days=1)).date())
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,9 +18,6 @@ from profiler.model import wording
 from profiler.model.findings import Check, Severity, Symptom
 from profiler.model.partitions import Bools, Ints
 from profiler.model.result import Series
-
-if TYPE_CHECKING:
-    from profiler.sql.scope import Scope
 
 
 class _Unparsed(View[WatchedColumn]):
@@ -85,10 +81,6 @@ class _Unparsed(View[WatchedColumn]):
         usually = f"before, {wording.percent(earlier)} were" if earlier else "none were before"
         return self.symptom, f"{self.column.name} is {self.title} in {extent} {when}; {usually}", self
 
-    @staticmethod
-    def offenders(scope: Scope, column: str) -> str:
-        return scope.is_unparsed(column)
-
 
 class NotNumber(_Unparsed):
     name, title, needs = "not_number", "not a number", NOT_NUMBER
@@ -104,10 +96,6 @@ class NotJson(_Unparsed):
 
 class OtherType(_Unparsed):
     name, title, needs, rank, symptom = "other_type", "of another JSON type", OTHER_TYPE, -1, Symptom.RETYPED
-
-    @staticmethod
-    def offenders(scope: Scope, column: str) -> str:
-        return scope.is_retyped(column)
 
 
 VIEWS = [NotNumber, NotTime, NotJson, OtherType]
