@@ -112,6 +112,7 @@ STEADY_RESENDS = 0.3  # resent rows for each new one, from which a loader reread
 
 # From scan to scan. Lower values report more of the ordinary corrections and swings.
 MIN_PAST_CHANGE, MIN_BACKFILL, MIN_SIZE_CHANGE = 0.05, 0.2, 0.1  # of a past partition, or of an untimed table
+MIN_OVERWRITTEN_CHANGE = 0.1  # of a whole column's average, where rows are updated every day
 GROSS_PAST_LOSS, GROSS_SCAN_ROWS = 0.45, 20  # an error needs both the share and the rows
 ROUTINE_MARGIN = 3  # times the earlier changes, within which another is no news
 ROUTINE_SCANS, RECENT_STEPS = 7, 60  # that are remembered, of changes to the past and of an untimed table's size

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from profiler.model.shape import Encoding
+from profiler.model.shape import Encoding, TimeAxis
 from profiler.sql.clock import Clock
 from profiler.sql.scope import Scope
 
@@ -14,6 +14,13 @@ def checksum(scope: Scope, clock: Clock, start: int, end: int, slot_seconds: int
     slots = scope.dialect.as_float(f"{clock.slot(slot_seconds)} - ({start // slot_seconds})")
     highest = f"MAX({scope.column(counter)})" if counter else "NULL"
     return f"SELECT COUNT(*), SUM({slots}), {highest} {scope.rows(clock.between(start, end))}"
+
+
+def written_slots(scope: Scope, stamps: Sequence[TimeAxis], since: int, slot_seconds: int) -> str:
+    """The slots that hold a row which any of these clocks has stamped since a wall second."""
+    assert scope.clock
+    is_written = " OR ".join(f"({it.since(since)} AND {it.has_come()})" for it in map(scope.clock_of, stamps))
+    return f"SELECT DISTINCT {scope.clock.slot_or_code(slot_seconds)} {scope.rows(f'({is_written})')}"
 
 
 def outside(clock: Clock, start: int, end: int) -> str:

@@ -10,7 +10,7 @@ from profiler.checks.coverage import IGNORED
 from profiler.checks.history.ongoing import still_shows
 from profiler.checks.values.views import ALL_VIEWS
 from profiler.config.spec import Route, matches
-from profiler.model.findings import KEY_CHECKS, Check, Finding, Incident, Severity
+from profiler.model.findings import KEY_CHECKS, Check, Finding, Incident, Severity, Symptom
 from profiler.model.result import ScanResult, TableResult
 from profiler.model.wording import listed
 
@@ -106,6 +106,9 @@ def _goes_on(old: Alert, new: Alert, current: Sequence[Alert]) -> bool:
 
 
 def _continues(before: Finding, after: Finding) -> bool:
+    # A bad write and the past that it rewrote, once a re-sync has wiped the write times.
+    if before.clock and after.symptom is Symptom.REWRITTEN:
+        return (before.check, before.columns) == (after.check, after.columns)
     if (
         before.start
         and before.end
@@ -136,6 +139,8 @@ def _ending(old: Alert, result: ScanResult) -> tuple[str, str]:
         return RESOLVED, "It is now accepted or explained."
     if obstacle := next(filter(None, (_obstacle(finding, table) for finding in old.findings)), None):
         return UNCHECKED, f"It can no longer be checked ({obstacle}), so it may not have been repaired."
+    if not left and all(_was_immature(finding, table) for finding in old.findings):
+        return LEARNED, "Those rows were only young: scans have since shown that they fill in later."
     goes_on = any(
         finding.check in (Check.VALUES, Check.NULLS) and still_shows(finding, table) for finding in old.findings
     )
@@ -145,6 +150,12 @@ def _ending(old: Alert, result: ScanResult) -> tuple[str, str]:
         RESOLVED,
         "The newest data is right again; it stays in the table's history." if left else "The scan no longer finds it.",
     )
+
+
+def _was_immature(finding: Finding, table: TableResult) -> bool:
+    wait = table.shape.settles_after.get(finding.columns[0]) if finding.columns else None
+    is_by_age = finding.check in (Check.NULLS, Check.VALUES) and finding.series and not finding.clock
+    return bool(is_by_age and wait and finding.end and table.last_time and finding.end + wait > table.last_time)
 
 
 def _obstacle(finding: Finding, table: TableResult) -> str | None:

@@ -14,10 +14,12 @@ from profiler.measure.columns import ColumnPass, metrics_of, read_columns
 from profiler.measure.survey import Survey
 from profiler.metrics.labels import LABEL
 from profiler.metrics.presence import PRESENT
-from profiler.model.calendar import HOUR
+from profiler.model.calendar import ANCIENT, HOUR, LATER
+from profiler.model.landing import TableKind
 from profiler.model.metric import FIRST, LAST, READ, ROWS, MetricKey
 from profiler.model.partitions import Bools, Floats, Ints
 from profiler.model.profile import Aggregates, Census
+from profiler.model.shape import Shape, TimeAxis
 from profiler.model.table import Kind, Table
 from profiler.sources.engine import Engine
 from profiler.sql import increments, metrics
@@ -68,6 +70,29 @@ def recount(
 def changed_hours(before: Aggregates, now: Aggregates) -> Ints:
     hours = np.union1d(before.slots, now.slots)
     return np.asarray(hours[rows_in(before, hours) != rows_in(now, hours)], dtype=np.int64)
+
+
+def stamps_of(shape: Shape) -> list[TimeAxis]:
+    """The clocks that show that a row was written, where the time axis does not."""
+    landing = shape.landing
+    ends = [marker.time for marker in (landing.deleted, landing.superseded) if marker]
+    clocks = dict.fromkeys([shape.loaded_at, landing.written_at, *ends])
+    return [axis for axis in clocks if axis and axis != shape.time]
+
+
+def why_in_full(shape: Shape) -> str | None:
+    if shape.landing.kind is TableKind.RELOADED:
+        return "each load replaces all of its rows"
+    is_unstamped = shape.landing.kind is TableKind.UPDATED and not shape.landing.written_at
+    return "its rows change, and no column says when" if is_unstamped else None
+
+
+def written_hours(survey: Survey, since: int) -> Ints:
+    """An hour of each slot that holds a row written since a wall second."""
+    size = survey.slot_seconds
+    found = survey.engine.fetch(increments.written_slots(survey.scope, stamps_of(survey.shape), since, size))
+    slots = [int(slot) for (slot,) in found if slot is not None and ANCIENT < slot < LATER]
+    return np.array(slots, dtype=np.int64) * size // HOUR
 
 
 @dataclass(frozen=True, eq=False)

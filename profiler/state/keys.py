@@ -11,6 +11,7 @@ from profiler.measure.keys import TableKeys
 from profiler.measure.survey import Survey
 from profiler.model.calendar import LATER
 from profiler.model.errors import TableError
+from profiler.model.loaders import loader_column
 from profiler.model.profile import KeyCheck
 from profiler.model.table import ForeignKey, Origin, PrimaryKey, Table
 from profiler.sql import increments
@@ -26,7 +27,10 @@ def with_known_keys(settings: TableSettings, table: Table, before: Snapshot) -> 
         if key and key.origin is Origin.INFERRED and all(name in table.kinds for name in key.columns)
     ]
     if settings.primary_key is None and table.primary_key is None:
-        settings = replace(settings, primary_key=next((key for key in inferred if isinstance(key, PrimaryKey)), None))
+        key = next((known.primary for known in before.keys if known.primary), None)
+        # Before kinds were inferred, a loader's own id could pass for the key. A replay renews those.
+        is_loaders = key and before.landing is None and any(map(loader_column, key.columns))
+        settings = replace(settings, primary_key=key if key in inferred and not is_loaders else None)
     if settings.infer_foreign_keys:
         taken = {key.columns for key in (*settings.foreign_keys, *table.foreign_keys)}
         kept = [key for key in inferred if isinstance(key, ForeignKey) and key.columns not in taken]
@@ -36,10 +40,12 @@ def with_known_keys(settings: TableSettings, table: Table, before: Snapshot) -> 
 
 def known_keys(checks: Sequence[KeyCheck], settings: TableSettings, rows: Mapping[str, int]) -> tuple[KnownKey, ...]:
     """With any remembered key that this scan could not check, so that one failed query does not lose it."""
+    checks = [check for check in checks if not check.is_of_current]
     checked = {(type(check.key), check.key.columns) for check in checks}
+    has_primary = any(isinstance(check.key, PrimaryKey) for check in checks)
     unchecked = [
         KeyCheck(key, left_out="all")
-        for key in (settings.primary_key, *settings.foreign_keys)
+        for key in (None if has_primary else settings.primary_key, *settings.foreign_keys)
         if key and key.origin is Origin.INFERRED and (type(key), key.columns) not in checked
     ]
     return tuple(
@@ -63,7 +69,16 @@ def narrowed(
 
     No older row has come or gone before `since`, a wall second.
     """
-    size = survey.slot_seconds
+    size, shape, landing = survey.slot_seconds, survey.shape, survey.shape.landing
+    primaries = [known for known in before.keys if known.primary]
+    # An update may break an old row's key, and current versions are of any age.
+    if landing.kind.overwrites or landing.superseded or len(primaries) > 1:
+        return None
+    if shape.primary_key and [known.primary for known in primaries] != [shape.primary_key]:
+        return None
+    # Whether duplicates are a loader's habit is told from all of them.
+    if any(known.slots for known in primaries) and (shape.loaded_at or landing.written_at):
+        return None
     since = since // size * size
     for known in before.keys:
         slots = [slot for slot in known.slots if slot is not None and slot != LATER]
@@ -73,7 +88,7 @@ def narrowed(
             return None
         # Old orphans end when their parents arrive, so they are looked up again.
         since = min([since, *(slot * size for slot in slots if known.foreign)])
-    primary = next((known for known in before.keys if known.primary), None)
+    primary = next(iter(primaries), None)
     if primary and primary.primary:
         repeated = [slot * size for slot in primary.slots if slot is not None and slot != LATER]
         if repeated and min(repeated) < since <= max(repeated):

@@ -101,8 +101,7 @@ class ScanState(Memory):
         return keys | {name: widened(keys[name], survey, self._before[name]) for name, survey in narrowed.items()}
 
     def review(self, survey: Survey, result: TableResult, found: list[Finding]) -> tuple[TableResult, list[Finding]]:
-        result, more = self._tables[survey.name].review(survey, result, found, self._rows)
-        return result, [*found, *more]
+        return self._tables[survey.name].review(survey, result, found, self._rows)
 
     def with_absences(self, result: ScanResult, listed: Collection[str]) -> ScanResult:
         """Add the tables that the source no longer lists, for as long as that is news."""

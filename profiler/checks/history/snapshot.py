@@ -12,6 +12,7 @@ import numpy as np
 from profiler.metrics.labels import LABEL
 from profiler.model.digest import digest
 from profiler.model.findings import Finding, Incident
+from profiler.model.landing import TableKind
 from profiler.model.metric import MetricKey
 from profiler.model.partitions import Floats, Ints
 from profiler.model.profile import Aggregates
@@ -75,6 +76,7 @@ class Visit:
     rows: int
     has_changed: bool = False  # since the visit before
     lateness: float | None = None  # seconds; None when no rows had arrived
+    loaded: int | None = None  # the wall second of a reloaded table's load
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,9 @@ class Change:
     size: float = 0.0
     former_type: str = ""  # of a retyped column
     rows_in_span: float = 0.0  # before a loss
+    former_level: float | None = None  # a column's average or filled share in the span, before a rewrite
+    since: datetime | None = None  # the scan before
+    is_partial: bool = False  # a rewrite that spared many rows
     is_routine: bool = False
     is_undone: bool = False
 
@@ -101,6 +106,39 @@ class KnownKey:
     is_partial: bool = False
 
 
+@dataclass(frozen=True)
+class KnownLanding:
+    """A `Landing` without its labels."""
+
+    kind: TableKind
+    premises: str = ""  # a digest of the settings and the loader's columns
+    is_proven: bool = False  # else the table may yet turn out to be another kind
+    loaded_at: str | None = None
+    written_at: str | None = None
+    entity_key: tuple[str, ...] = ()
+    written_until: int | None = None  # a wall second that those clocks had reached
+    deleted_rows: float = 0.0
+
+
+@dataclass(frozen=True)
+class Wait:
+    """How long a column took to fill in, as one day's scans had it."""
+
+    column: str
+    day: int
+    seconds: float
+    was_watched: bool = False  # between two scans; else inferred from one
+
+
+@dataclass(frozen=True)
+class Curve:
+    """The share of rows that had a column, by their age in days on the day of the newest."""
+
+    column: str
+    day: int
+    shares: tuple[float | None, ...]  # None for a day with too few rows
+
+
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     name: str
@@ -110,6 +148,9 @@ class Snapshot:
     columns: tuple[Column, ...] = ()
     empty_columns: tuple[str, ...] = ()
     inferred_time: str | None = None
+    landing: KnownLanding | None = None
+    waits: tuple[Wait, ...] = ()
+    curves: tuple[Curve, ...] = ()
     rows: int = 0
     off_axis: int = 0
     timeline: Packed | None = None

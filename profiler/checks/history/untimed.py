@@ -15,8 +15,12 @@ from profiler.checks.history.snapshot import Visit
 from profiler.checks.phrases import change
 from profiler.config.spec import TableSettings
 from profiler.model import wording
+from profiler.model.calendar import Grain, moment_at
 from profiler.model.findings import Check, Finding, Severity, Symptom
 from profiler.model.result import TableResult
+
+_ONE_LOAD = 600  # seconds
+_LONG_WEEKEND = timedelta(days=3, hours=12)
 
 
 @dataclass
@@ -30,18 +34,26 @@ class _Departure:
 def judged(result: TableResult, visits: Sequence[Visit], settings: TableSettings) -> tuple[TableResult, list[Finding]]:
     """The findings, and the table with the truth about which of the two checks could run."""
     sized = volume(result.name, visits, rule_for(settings, Check.ROW_COUNT)) if len(visits) > 1 else None
-    stale = freshness(result.name, visits, settings.stale_after)
+    is_reloaded = visits[-1].loaded is not None
+    stale = (reloading if is_reloaded else freshness)(result.name, visits, settings.stale_after)
+    if result.shape.landing.written_at and not is_reloaded:  # its writes show that at once
+        return _explained(result, {Check.ROW_COUNT: None} if sized is not None else {}, settings), sized or []
+    too_few = f"no time column, and too few {'loads seen' if is_reloaded else 'changes between scans'} so far"
     reasons = {
         Check.ROW_COUNT: "no time column, and no earlier scan" if sized is None else None,
-        Check.RECENCY: "no time column, and too few changes between scans so far" if stale is None else None,
+        Check.RECENCY: too_few if stale is None else None,
     }
+    return _explained(result, reasons, settings), [*(sized or ()), *(stale or ())]
+
+
+def _explained(result: TableResult, reasons: dict[Check, str | None], settings: TableSettings) -> TableResult:
     reasons = {check: reason for check, reason in reasons.items() if not rule_for(settings, check).ignore}
     not_evaluated = tuple(
         replace(entry, reason=reason)
         for entry in result.not_evaluated
         if (reason := reasons.get(entry.check, entry.reason))
     )
-    return replace(result, not_evaluated=not_evaluated), [*(sized or ()), *(stale or ())]
+    return replace(result, not_evaluated=not_evaluated)
 
 
 def volume(table: str, visits: Sequence[Visit], rule: Rule) -> list[Finding]:
@@ -102,10 +114,7 @@ def freshness(table: str, visits: Sequence[Visit], stale_after: timedelta | None
     """Whether a table that used to change has stopped. None until its rhythm is known."""
     now = visits[-1].as_of
     changed = [visit.as_of for visit in visits if visit.has_changed]
-    usual: list[timedelta] = []
-    for earlier, later in pairwise(changed):
-        if not (_is_known(usual) and later - earlier > _limit(usual)):  # an outage teaches nothing
-            usual.append(later - earlier)
+    usual = _usual_pauses(changed)
     if not _is_known(usual) and not (stale_after and len(visits) > 1):
         return None
     last = (changed or [visits[0].as_of])[-1].astimezone(now.tzinfo)
@@ -117,9 +126,43 @@ def freshness(table: str, visits: Sequence[Visit], stale_after: timedelta | None
         f"no count or total has changed for {wording.duration(quiet)}, since the scan of {wording.day(last)}; "
         f"{custom or f'the limit is {wording.duration(limit)}'}"
     )
-    severity = Severity.ERROR if stale_after or quiet > 2 * limit else Severity.WARN
-    hours = quiet / timedelta(hours=1)
-    return [Finding(table, Check.RECENCY, (), severity, Symptom.STALE, message, last, now, observed=hours, active=True)]
+    return [_stale(table, last, now, bool(stale_after) or quiet > 2 * limit, message)]
+
+
+def reloading(table: str, visits: Sequence[Visit], stale_after: timedelta | None) -> list[Finding] | None:
+    """Whether the next load of a table that is replaced each time is overdue. None until three have been seen."""
+    now = visits[-1].as_of
+    assert now.tzinfo
+    seconds = sorted({visit.loaded for visit in visits if visit.loaded is not None})
+    # A load takes a while, and two samples may end on different rows of it.
+    loads = [moment_at(one, now.tzinfo) for one, later in pairwise([*seconds, math.inf]) if later - one > _ONE_LOAD]
+    usual = _usual_pauses(loads)
+    if len(usual) < 2 and not stale_after:
+        return None
+    # Until a week has been seen, a weekend may be yet to come.
+    has_seen_a_week = sum(usual, timedelta()) >= timedelta(weeks=1)
+    quiet, limit = now - loads[-1], stale_after or max(_limit(usual), timedelta() if has_seen_a_week else _LONG_WEEKEND)
+    if quiet <= limit:
+        return []
+    custom = f"it had been loaded at least every {wording.duration(max(usual))}" if not stale_after else ""
+    message = (
+        f"the newest load is from {wording.partition(loads[-1], Grain.HOUR)}, {wording.duration(quiet)} ago; "
+        f"{custom or f'the limit is {wording.duration(limit)}'}"
+    )
+    return [_stale(table, loads[-1], now, True, message)]
+
+
+def _stale(table: str, last: datetime, now: datetime, is_sure: bool, message: str) -> Finding:
+    severity, hours = Severity.ERROR if is_sure else Severity.WARN, (now - last) / timedelta(hours=1)
+    return Finding(table, Check.RECENCY, (), severity, Symptom.STALE, message, last, now, observed=hours, active=True)
+
+
+def _usual_pauses(moments: Sequence[datetime]) -> list[timedelta]:
+    usual: list[timedelta] = []
+    for earlier, later in pairwise(moments):
+        if not (_is_known(usual) and later - earlier > _limit(usual)):  # an outage teaches nothing
+            usual.append(later - earlier)
+    return usual
 
 
 def _is_known(pauses: Sequence[timedelta]) -> bool:
