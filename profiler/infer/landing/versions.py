@@ -159,6 +159,8 @@ class Versions:
         if len(stamps) < fewest:
             return False
         cells = np.unique(self.entity[rows] * (len(stamps) + 1) + copy)
+        if len(rows) > 3 * len(cells) and self.has_row_id:
+            return False  # a label, such as a price, that many different rows share every day
         places = cells % (len(stamps) + 1)
         stays = np.bincount(places[:-1], np.diff(cells) == 1, len(stamps))[:-1]
         return bool(np.median(stays / np.bincount(places)[:-1]) >= 0.7)

@@ -1,0 +1,17 @@
+"""Healthy tables that resemble another kind, or a fault."""
+
+from benchmarks.landings.businesses import SUBSCRIPTIONS
+from benchmarks.landings.tools import DLT_SCD2, MELTANO
+from tests.daily.loaders import feed_of, paused, table_on
+from tests.daily.stories import alarms, scan
+
+
+def test_the_same_few_prices_on_every_day_are_no_snapshots():
+    result = scan(0, state=None, subscriptions=table_on(0, feed_of(MELTANO, SUBSCRIPTIONS, volume=1)))
+    assert (result.tables[0].shape.landing.kind, alarms(result)) == ("updated", [])
+
+
+def test_the_load_that_catches_up_after_a_pause_is_no_second_fault():
+    result = scan(7, state=None, orders=table_on(7, paused(feed_of(DLT_SCD2), 3, 6)))
+    assert alarms(result) == [("orders", "completeness", "gap", "error")]
+    assert any("make up for the gap" in finding.message for finding in result.findings)
