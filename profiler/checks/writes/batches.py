@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from profiler import tuning
 from profiler.checks.evidence import Evidence
 from profiler.checks.values.units import UNIT_SYMPTOMS
 from profiler.model.calendar import wall_second
 from profiler.model.findings import Check, Finding, Severity, Symptom
+from profiler.model.metric import ROWS
+
+_CATCH_UP = 1.5  # times the rows missed, as the gap's days may have been busier ones
 
 
 def told_once(findings: Sequence[Finding], evidence: Evidence) -> list[Finding]:
@@ -46,7 +51,7 @@ def _begins_during(effect: Finding, cause: Finding, evidence: Evidence) -> bool:
 
 
 def _excused(finding: Finding, evidence: Evidence) -> Finding:
-    """A surplus that is a re-sync or a backfill."""
+    """A surplus that is a re-sync, a backfill, or a loader catching up."""
     landing = evidence.shape.landing
     if (finding.check, finding.symptom) != (Check.ROW_COUNT, Symptom.HIGH) or not (finding.start and finding.end):
         return finding
@@ -56,6 +61,16 @@ def _excused(finding: Finding, evidence: Evidence) -> Finding:
         reason = "they are old entities that the log lacked, as in a backfill"
     elif ids and extra >= tuning.WHOLE_LOAD * landing.entity_share * evidence.census.rows:
         reason = f"nearly every {ids} was written, as in a re-sync"
+    elif 0 < extra <= _CATCH_UP * _empty_before(start, evidence) * (finding.expected or 0):
+        reason = "they make up for the gap just before"
     else:
         return finding
     return replace(finding, severity=Severity.INFO, message=f"{finding.message}: {reason}")
+
+
+def _empty_before(second: int, evidence: Evidence) -> int:
+    """The partitions just before that have no rows, although they had a week earlier."""
+    rows, place, week = evidence.profile[ROWS], evidence.partitions.index_of(second), evidence.rhythm.week
+    filled = np.flatnonzero(rows[:place])
+    gap = np.arange(filled[-1] + 1 if len(filled) else place, place)
+    return int(np.count_nonzero(rows[(gap[:1] - week + np.arange(len(gap)) % week).clip(0)]))
