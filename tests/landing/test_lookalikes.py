@@ -3,12 +3,18 @@
 from benchmarks.landings.businesses import SUBSCRIPTIONS
 from benchmarks.landings.tools import DLT_SCD2, MELTANO
 from tests.daily.loaders import feed_of, paused, table_on
-from tests.daily.stories import alarms, scan
+from tests.daily.stories import alarms, orders, scan
 
 
 def test_the_same_few_prices_on_every_day_are_no_snapshots():
     result = scan(0, state=None, subscriptions=table_on(0, feed_of(MELTANO, SUBSCRIPTIONS, volume=1)))
     assert (result.tables[0].shape.landing.kind, alarms(result)) == ("updated", [])
+
+
+def test_a_status_that_is_as_often_open_in_old_rows_as_in_new_ones_does_not_move():
+    rows = orders(0).tail(4000)
+    rows = rows.assign(status=(rows.order_id.rank(ascending=False) % 6 // 2).map({0: "open", 1: "paid", 2: "failed"}))
+    assert scan(0, state=None, orders=rows).tables[0].shape.landing.kind == "append"
 
 
 def test_the_load_that_catches_up_after_a_pause_is_no_second_fault():

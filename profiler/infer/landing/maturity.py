@@ -23,6 +23,7 @@ from profiler.model.partitions import Bools, Floats
 
 _FEWEST_ROWS = 8
 _NEWEST_ROWS = 30
+_BY_LUCK = 4  # more of the newest rows than usual that may hold a label
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +142,7 @@ class Maturity:
         """The age up to which rows hold an early label, less those that hold it for good."""
         order = np.argsort(self._age)[: int(np.isfinite(self._age).sum())]
         surplus = np.cumsum(rows[order] - 1.5 * rows[self._old].mean() - 0.005)
-        if not len(order) or surplus.max() <= 0:
+        if not len(order) or surplus.max() <= min(_BY_LUCK, (rows & self._old).sum()):
             return 0
         age = float(self._age[order[np.argmax(surplus >= 0.99 * surplus.max())]])
         return age + DAY if age < self._span / 3 else 0
