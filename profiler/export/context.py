@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import cached_property
 
 import numpy as np
 
 from profiler.checks.evidence import rule_for
-from profiler.checks.timing import load_grace
+from profiler.checks.timing import complete_partitions, load_grace
 from profiler.config.spec import Spec
 from profiler.export import tuning
 from profiler.export.bounds.history import VOLUME, History
@@ -18,12 +18,15 @@ from profiler.export.dbt_sql import DbtSql
 from profiler.export.facts import Facts, read_facts
 from profiler.export.window import Window, whole_hours
 from profiler.infer.privacy.series import is_series
-from profiler.measure.survey import Survey
+from profiler.measure.columns import build_profile
+from profiler.measure.survey import Survey, partitions_of
+from profiler.measure.writes import read_writes
 from profiler.metrics.numbers import FINITE
 from profiler.metrics.presence import PRESENT
 from profiler.model import wording
-from profiler.model.calendar import DAY, HOUR, Grain
+from profiler.model.calendar import DAY, HOUR, Grain, moment_at
 from profiler.model.findings import Check, Finding, Severity
+from profiler.model.landing import Landing, TableKind
 from profiler.model.partitions import Bools, Partitions
 from profiler.model.result import TableResult
 from profiler.model.table import Table
@@ -38,6 +41,7 @@ class Context:
     spec: Spec
     asked_horizon_days: int
     everything: bool  # --all
+    origin: Context | None = None  # the same table by its time axis, where this is by its write time
 
     @property
     def survey(self) -> Survey:
@@ -46,6 +50,37 @@ class Context:
     @property
     def table(self) -> Table:
         return self.survey.scope.table
+
+    @property
+    def landing(self) -> Landing:
+        return self.result.shape.landing
+
+    @cached_property
+    def by_write(self) -> Context:
+        """The table partitioned by its load or change time, where that is not its time axis already."""
+        writes = read_writes(self.survey, self.spec)
+        if not (writes and writes.survey.census.span and (partitions := partitions_of(writes.survey))):
+            return self
+        survey, (first, last) = writes.survey, writes.survey.census.span
+        shape = replace(self.result.shape, time=survey.shape.time, lag=survey.shape.lag, settles_after={})
+        assert shape.time is not None
+        profile = build_profile(survey, partitions, writes.columns, survey.share)
+        result = replace(
+            self.result,
+            shape=shape,
+            grain=survey.grain,
+            profile=profile,
+            complete=complete_partitions(profile, self.now, shape, first < partitions.edges[0]),
+            last_time=moment_at(last, self.spec.zone),
+        )
+        findings = [it for it in self.findings if it.clock == shape.time.column or it.check in VOLUME or not it.start]
+        surveys = {**self.surveys, survey.name: survey}
+        return replace(self, result=result, surveys=surveys, findings=findings, origin=self)
+
+    @property
+    def by_arrival(self) -> Context:
+        """The table by the time at which rows join it. By any other, a log's past keeps growing."""
+        return self.by_write if self.landing.kind.repeats_ids else self
 
     @property
     def now(self) -> datetime:
@@ -66,11 +101,18 @@ class Context:
 
     @cached_property
     def dbt_sql(self) -> DbtSql:
-        return DbtSql(self.survey.scope.dialect, self.spec.zone, self.survey.settings.where, self.result.shape.time)
+        """For tests on partitions, which read the rows that the scan counted."""
+        scope = self.survey.scope
+        return DbtSql(scope.dialect, self.spec.zone, scope.where, self.result.shape.time, scope.columns, scope.without)
+
+    @cached_property
+    def live_sql(self) -> DbtSql:
+        """For tests on single rows, which read those of `facts`."""
+        return self.dbt_sql.leaving_out(self.landing.deleted)
 
     @cached_property
     def facts(self) -> Facts:
-        return read_facts(self.survey, self.everything)
+        return self.origin.facts if self.origin else read_facts(self.survey, self.everything)
 
     @cached_property
     def history(self) -> History | None:
@@ -104,6 +146,8 @@ class Context:
         delay = whole_hours(self.result.shape.lag or self.survey.settings.lag) + (history.grain is Grain.HOUR)
         if history.grain.is_coarse:  # as in the scan, a week's or a month's load need not come on the next day
             delay = delay or -(-load_grace(history.grain) // DAY) * 24
+        if self.landing.kind is TableKind.RELOADED:  # its one load time shows neither when nor how often loads come
+            delay = delay or 24
         if self.active(VOLUME[::2]):
             return delay
         end = Window(history.grain, 1, delay).at(self.now).edges[-1]
@@ -114,6 +158,15 @@ class Context:
             return delay
         step = 6 * HOUR if history.grain is Grain.HOUR else DAY
         return delay + -(-overdue // step) * step // HOUR
+
+    def immaturity(self, column: str) -> str | None:
+        """Why no partition can be tested on a column: it settles too late to tell of today, or to learn from."""
+        wait, history = self.result.shape.settles_after.get(column), self.history
+        if not wait or not history:
+            return None
+        longest = min(tuning.MAX_SETTLING, tuning.MAX_SETTLING_SHARE * len(history.partitions) * history.grain.length)
+        is_late = wait > max(longest, history.grain.length)
+        return f"it keeps changing for {wording.duration(wait)} after its row arrives" if is_late else None
 
     def is_dead(self, column: str) -> bool:
         """A column that was given up: the scan stops calling it an error, and a test of it would never pass."""

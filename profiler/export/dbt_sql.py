@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, date, tzinfo
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime, tzinfo
 
 from profiler.export.bounds.limits import Cells
 from profiler.export.window import Window
 from profiler.model.calendar import Grain
+from profiler.model.landing import Marker, Resent, RowSet
 from profiler.model.partitions import Partitions
 from profiler.model.shape import Encoding, TimeAxis
 from profiler.model.table import Column, Kind
 from profiler.sources.duck import keywords
-from profiler.sql.clock import TICKS_PER_SECOND, excel_seconds
+from profiler.sql.clock import TICKS_PER_SECOND, Clock, excel_seconds
 from profiler.sql.dialects.base import Dialect
 
 # dbt also evaluates an argument that merely looks like one of its own calls.
 _JINJA = re.compile(r"\{[{%#]|^\s*(env_var|ref|var|source|doc)\s*\(")
+JOINED = " || '|' || "  # between the parts of a composite key
 _RESERVED_ELSEWHERE = """
 account connection current_date current_time current_timestamp current_user delta enum gscluster hash identity issue
 localtime lookup minus new offline open organization proto regexp rlike session_user snapshot sysdate tag top
@@ -49,34 +51,101 @@ class DbtSql:
     zone: tzinfo
     where: str | None = None
     time: TimeAxis | None = None
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    without: tuple[RowSet, ...] = ()  # such as the rows that record a delete
+
+    def leaving_out(self, rows: RowSet | None) -> DbtSql:
+        return replace(self, without=(*self.without, rows)) if rows and rows not in self.without else self
 
     def name_sql(self, column: str) -> str:
         return self.dialect.quote(column) if needs_quotes(column, self.dialect) else column
 
+    def text_sql(self, name: str) -> str:
+        """What a field or a number in text is read from, and any other column as it is."""
+        column = self.columns.get(name)
+        if column and column.path:
+            return self.dialect.written(self.name_sql(column.stored.name), column)
+        return self.name_sql(name)
+
+    def value_sql(self, name: str) -> str:
+        column = self.columns.get(name)
+        if column and column.source:
+            return self.dialect.value(self.name_sql(column.stored.name), column)
+        return self.name_sql(name)
+
+    def text_kind(self, name: str) -> Kind:
+        column = self.columns[name]
+        return Kind.TEXT if column.source else column.kind
+
+    def is_present_sql(self, name: str) -> str:
+        return self.dialect.is_present(self.text_sql(name), self.text_kind(name))
+
+    def joined_sql(self, names: Sequence[str]) -> str:
+        """One text for the columns of a key."""
+        return JOINED.join(self.dialect.as_text(self.text_sql(name)) for name in names)
+
     def number_sql(self, column: str, kind: Kind) -> str:
         """A measure may hold its numbers as text."""
-        return self.name_sql(column) if kind.is_number else self.dialect.as_float(self.name_sql(column))
+        return self.value_sql(column) if kind.is_number else self.dialect.as_float(self.value_sql(column))
 
     def is_missing_sql(self, column: Column, has_blanks: bool) -> str:
         """A column that is not a text is compared with one only where it `has_blanks` today."""
-        dialect, is_text = self.dialect, column.kind is Kind.TEXT
-        value = dialect.read("{0}", column) if is_text else "{0}"
-        condition = (dialect.is_missing if is_text or has_blanks else dialect.is_null)(value, column.kind)
-        return condition.lower().format(self.name_sql(column.name))
+        dialect, kind = self.dialect, self.text_kind(column.name)
+        value = dialect.read("{0}", column.stored) if kind is Kind.TEXT and not column.path else "{0}"
+        condition = (dialect.is_missing if kind is Kind.TEXT or has_blanks else dialect.is_null)(value, kind)
+        return condition.lower().format(self.text_sql(column.name))
+
+    def among_sql(self, marker: Marker) -> str:
+        """The rows that hold one of a marker's labels."""
+        value, kind = self.value_sql(marker.column), self.columns[marker.column].kind
+        if kind is Kind.BOOLEAN:
+            return f"{value} in ({', '.join(marker.labels)})"
+        return f"{self._label_sql(marker.column)} in ({', '.join(map(self.dialect.text, marker.labels))})"
+
+    def outside_sql(self, rows: RowSet) -> str:
+        """Never null, so that a row with nothing to go by stays in."""
+        if isinstance(rows, Resent):
+            loaded, changed = (
+                Clock(self.dialect, axis, self.value_sql(axis.column), self.zone, datetime.now(UTC))
+                for axis in (rows.loaded_at, rows.changed_at)
+            )
+            is_resent = f"{loaded.between(rows.start, rows.end)} and {changed.before(rows.before)}"
+            return f"case when {is_resent} then 1 else 0 end = 0"
+        if rows.time:
+            # Years are enough to tell a placeholder, and need neither a zone nor Jinja, which `where` would freeze.
+            year = f"coalesce(extract(year from {self.wall_sql(rows.time)}), 0)"
+            return f"{year} not between 1971 and extract(year from current_date) + 1"
+        if self.columns[rows.column].kind is Kind.BOOLEAN:
+            value = self.value_sql(rows.column)
+            return f"not coalesce({value}, false)" if "true" in rows.labels else f"coalesce({value}, true)"
+        return f"coalesce({self._label_sql(rows.column)}, '') not in ({', '.join(map(self.dialect.text, rows.labels))})"
+
+    def _label_sql(self, name: str) -> str:
+        column = self.columns[name]
+        is_text = column.kind is Kind.TEXT and not column.native_type.lower().startswith("enum")
+        return self.value_sql(name) if is_text else self.dialect.as_text(self.value_sql(name))
 
     @property
     def filter_sql(self) -> str | None:
         """In brackets, as dbt-expectations adds none. A line break ends any trailing comment."""
         return self.where and f"({self.where.strip()}{chr(10) if '--' in self.where else ''})"
 
+    def where_sql(self, *conditions: str) -> str | None:
+        """A `where`: the rows that are tested, and of them those that meet these."""
+        return " and ".join([*self._tested_sql, *conditions]) or None
+
     def rows(self, *conditions: str | None) -> str | None:
-        """A `row_condition`: the table's own filter, and these."""
-        return "\nand ".join(filter(None, [self.filter_sql and verbatim(self.filter_sql), *conditions])) or None
+        """The same as a `row_condition`."""
+        return "\nand ".join(filter(None, [*map(verbatim, self._tested_sql), *conditions])) or None
+
+    @property
+    def _tested_sql(self) -> list[str]:
+        return list(filter(None, [self.filter_sql, *map(self.outside_sql, self.without)]))
 
     def wall_sql(self, axis: TimeAxis | None = None, zone: str | None = None) -> str:
         """A time column as the clock in the scan's zone reads it, whatever the zone of dbt's connection."""
         axis, dialect = axis or self._axis, self.dialect
-        value, is_instant = self.name_sql(axis.column), axis.kind is Kind.INSTANT
+        value, is_instant = self.value_sql(axis.column), axis.kind is Kind.INSTANT
         if ticks := TICKS_PER_SECOND.get(axis.encoding):
             value = dialect.from_seconds.format(value if ticks == 1 else f"{value} / {ticks}.0")
         elif axis.encoding is Encoding.EXCEL_DAYS:
@@ -156,7 +225,7 @@ class DbtSql:
     def between(self, start: str, operator: str, end: str, *, is_day: bool, reach: int) -> str:
         """Rows from `start` up to `end`, both on the wall clock and at most `reach` hours before now."""
         axis = self._axis
-        column = verbatim(self.name_sql(axis.column))
+        column = verbatim(self.value_sql(axis.column))
         instant = self.dialect.instant_literal.replace("TIMESTAMP WITH TIME ZONE", "timestamptz")  # easier to read
         is_bare_instant = axis.kind is Kind.INSTANT and axis.encoding is Encoding.NATIVE
         if is_bare_instant and str(self.zone) == "UTC":

@@ -9,6 +9,7 @@ from profiler.config.emitting import entry_lines
 from profiler.export.dbt_sql import verbatim
 from profiler.export.plans import Plan
 from profiler.export.project.dbt_location import DbtLocation
+from profiler.export.rules.resends import NO_REPLAY
 from profiler.export.suggestion import Suggestion
 from profiler.sources.dbt.nodes import EXTRA_TAG, MANAGED, OWN_TAG
 
@@ -31,12 +32,15 @@ def column_entry(plan: Plan, test: Suggestion) -> dict[str, Any] | None:
 
 
 def test_entry(plan: Plan, test: Suggestion, *, is_flat: bool, under_column: bool) -> dict[str, Any]:
-    result = plan.context.result
+    result, columns = plan.context.result, plan.context.table.by_name
+    # A later merge has to know the columns, and cannot read these back from the SQL.
+    is_opaque = any(columns[name].source for name in test.columns) or test.purpose == NO_REPLAY
     # But for its two simplest tests, dbt pastes `where` into a Jinja string without escaping backslashes.
     backslash = "\\" if test.macro in ("unique", "not_null") else "\\\\"
     meta = {
         "error_class": str(test.check),
         "owner": result.owner,
+        "columns": list(map(str, test.columns)) if is_opaque else None,
         "refresh_by": test.refresh_by and str(test.refresh_by),
     }
     config = {

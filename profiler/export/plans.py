@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from profiler.export.context import Context
-from profiler.export.derived import on_stored_columns
 from profiler.export.project.coverage import duplicates
 from profiler.export.project.dbt_location import DbtLocation, fingerprint, slug
 from profiler.export.rules.categories import category_tests
@@ -15,6 +14,7 @@ from profiler.export.rules.extras import extra_tests
 from profiler.export.rules.gaps import gap_tests
 from profiler.export.rules.keys import key_tests
 from profiler.export.rules.nulls import null_tests
+from profiler.export.rules.parsing import parsing_tests
 from profiler.export.rules.recency import recency_tests
 from profiler.export.rules.row_count import row_count_tests
 from profiler.export.rules.values import value_tests
@@ -31,6 +31,7 @@ RULES: tuple[Rule, ...] = (
     value_tests,
     key_tests,
     null_tests,
+    parsing_tests,
     category_tests,
     extra_tests,
 )
@@ -56,7 +57,7 @@ class Plan:
 
 def plan_table(context: Context, locations: Mapping[str, DbtLocation]) -> Plan:
     location = locations[context.result.name]
-    made = list(on_stored_columns(context, RULES))
+    made = [item for rule in RULES for item in rule(context)]
     written = [test for test in (location.node.tests if location.node else ()) if not test.is_own]
     tests = [
         _pointed(test, locations)
@@ -69,6 +70,8 @@ def plan_table(context: Context, locations: Mapping[str, DbtLocation]) -> Plan:
     if location.source is None or context.ignores(Check.RECENCY):
         freshness = None
     omissions = tuple(item for item in made if isinstance(item, Omission))
+    if own := tuple(name for name in context.table.kinds if name in context.landing.own_columns):
+        omissions += (Omission(Check.NULLS, own, "no tests on a loader's own columns"),)
     return Plan(context, location, _named(tests, location), omissions, freshness)
 
 

@@ -1,5 +1,7 @@
 """The numbers that decide which dbt tests are suggested, and how tight. `make bench-detection` measures a change."""
 
+from datetime import timedelta
+
 from profiler.model.calendar import Grain
 
 # History
@@ -46,6 +48,11 @@ MIN_DAILY_AGE_HOURS = 36  # rows up to midnight that arrive by noon; less alarms
 SILENCE_SLACK = 0.5  # on the part of a silence that exceeds one partition; more notices a stop later
 MIN_GAP_TEST_ROWS = 9  # on average, so that chance empties 1 partition in 8,000; more tests fewer hours
 MAX_GAP_RATE = 0.02  # of a weekday or hour that is still tested; higher covers more, with more alarms
+
+# Tables whose rows change
+MAX_SETTLING = timedelta(days=90)  # for a column to be tested by partition; longer tests more, on ever older rows
+MAX_SETTLING_SHARE = 0.5  # of the history; more leaves too little that has settled to fit on
+RESEND_MARGIN = 0.3  # resent rows for each new one, over the most so far; more is quieter, but passes half a replay
 
 # Which tests are worth having. Each of these trades coverage against tests that are blunt or noisy.
 MIN_CAUGHT_ROW_RATIO = dict.fromkeys(Grain, 0.1) | {Grain.HOUR: 0.25}  # a drop to this, or its inverse

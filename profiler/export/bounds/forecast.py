@@ -25,6 +25,7 @@ class Scale:
     alpha: float  # the chance that a partition falls outside its prediction interval
     sharp_drop: float = np.inf  # a drop that is worth a few more false alarms to catch
     rise: float = 1.0  # the upper margin, in lower ones
+    accumulates: bool = False  # each value is the last one and a little more, as in snapshots, so any trend is real
 
 
 COUNTS = Scale(np.log, np.exp, tuning.MIN_LOG_MARGIN, tuning.COUNT_ALPHA, np.log(tuning.SHARP_DROP), tuning.COUNT_RISE)
@@ -63,7 +64,7 @@ def forecast(scaled: Floats, rhythm: Rhythm, horizon_days: int, scale: Scale) ->
     known = known[known > known[-1] - tuning.FITTED_CYCLES * rhythm.week]
     cells, values = rhythm.place_in_week[known], scaled[known]
     times = (known - known[-1]) / rhythm.week + tuning.LEVEL_AGE_CYCLES
-    times *= np.ptp(times) >= tuning.MIN_TREND_CYCLES
+    times *= scale.accumulates or np.ptp(times) >= tuning.MIN_TREND_CYCLES
     ahead = tuning.LEVEL_AGE_CYCLES + horizon_days / max(7, rhythm.partitions.grain.length.total_seconds() / DAY)
 
     # Taking out each cell's means gives the same fit as a column for each cell, and 168 columns would be slow.
@@ -83,5 +84,7 @@ def forecast(scaled: Floats, rhythm: Rhythm, horizon_days: int, scale: Scale) ->
         # The flattest slope that the data allow, so that noise is not extended into the future.
         slope = np.clip(0, *line.conf_int(tuning.TREND_ALPHA)[0])
     drift = float(np.clip(slope * ahead, -tuning.MAX_DRIFT, tuning.MAX_DRIFT))
+    if scale.accumulates:
+        drift = float(line.params[0] * ahead)
     usual = mean_values - line.params[0] * mean_times
     return Forecast(usual, np.hypot((upper - lower) / 2, scale.smallest_margin), drift)

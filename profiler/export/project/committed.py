@@ -8,13 +8,13 @@ from types import SimpleNamespace
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from profiler.export.dbt_sql import JOINED
 from profiler.model.calendar import EPOCH
 from profiler.sources.dbt.nodes import DeclaredTest, texts
 from profiler.sources.dbt.rendering import JINJA
 
 _MODULES = SimpleNamespace(datetime=datetime, pytz=SimpleNamespace(timezone=ZoneInfo))
-_NAME = re.compile(r'"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|\b(?!(?:case|when|then|not|between|and)\b)([^\W\d]\w*)\b(?!\()')
-_JOINED = " || '|' || "  # between the parts of a composite foreign key
+_NAME = re.compile(r'"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|\b(?!(?i:case|when|then|not|between|and)\b)([^\W\d]\w*)\b(?!\()')
 _LOOKED_UP = ("expect_column_to_exist", "expect_column_values_to_be_in_type_list")
 
 
@@ -28,12 +28,14 @@ def rendered(argument: Any, now: datetime.datetime) -> str:
 
 
 def columns_of(test: DeclaredTest, now: datetime.datetime) -> list[str]:
-    """Each of its expressions begins with the column that it tests."""
+    """Each of its expressions begins with the column that it tests, unless its `meta` names them."""
     arguments = test.arguments
+    if "columns" in test.meta:
+        return list(texts(test.meta["columns"]))
     if test.macro in _LOOKED_UP:
         return list(test.columns)
     given = (it for key in ("expression", "column_list", "column_A", "column_B") for it in texts(arguments.get(key)))
-    expressions = [*str(arguments.get("column_name") or "").split(_JOINED), *(rendered(it, now) for it in given)]
+    expressions = [*str(arguments.get("column_name") or "").split(JOINED), *(rendered(it, now) for it in given)]
     found = filter(None, map(_NAME.search, expressions))
     return [it[3] or (it[1].replace('""', '"') if it[1] else it[2].replace("``", "`")) for it in found]
 

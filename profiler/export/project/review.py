@@ -19,6 +19,7 @@ from profiler.metrics.presence import NULLS
 from profiler.model.calendar import HOUR, Grain, wall_second
 from profiler.model.findings import Check, Severity
 from profiler.model.partitions import Partitions
+from profiler.model.shape import TimeAxis
 from profiler.sources.dbt.nodes import EXTRA_TAG, DeclaredTest, mapping, texts
 
 _SHOW_VALUES = ("accepted_values", "expect_column_values_to_be_between")
@@ -56,7 +57,9 @@ class Review:
             return None
         if not context.facts.rows:
             return Kept("no rows could be read", is_fault=True)
-        if not new and len(columns) < len(names) and (old.macro != "expect_column_to_exist" or self.prune):
+        stored = tuple(f"{column.name}." for column in context.table.stored_columns)
+        is_gone = any(not context.table.find(name) and not name.startswith(stored) for name in names)  # not a field
+        if not new and is_gone and (old.macro != "expect_column_to_exist" or self.prune):
             return None
         if is_hidden:
             return Kept("it shows values that are now hidden")
@@ -74,20 +77,27 @@ class Review:
         field = rendered(node.loaded_at_field, context.now)
         if fault := self._fault([], field):
             return fault
-        shape = context.result.shape
-        axis = shape.loaded_at or shape.time
         settings = context.survey.settings
         is_chosen = settings.loaded_at or settings.time_column or not node.is_own("loaded_at_field")
-        is_moved = axis and not is_chosen and not mentions(field, context.dbt_sql.name_sql(axis.column))
-        reason = "its time column was not found again" if is_moved else self._slower
+        shape = context.result.shape
+        axes = (shape.loaded_at, shape.landing.written_at, shape.time)
+        reason = (None if is_chosen else self._moved(field, *axes)) or self._slower
         return Kept(reason) if reason and not self.prune else None
+
+    def _moved(self, sql: str, *axes: TimeAxis | None) -> str | None:
+        context, names = self.plan.context, [axis.column for axis in axes if axis]
+        if not names or any(mentions(sql, context.dbt_sql.text_sql(name)) for name in names):
+            return None
+        if context.landing.kind.repeats_ids:
+            return f"ids repeat here, so today's tests go by {names[0]}"
+        return "its time column was not found again"
 
     def _fault(self, columns: list[str], time_sql: str) -> Kept | None:
         context = self.plan.context
         if any(context.facts.get(NULLS, name) is None for name in columns):
             return Kept("its column could not be read", is_fault=True)
         for finding in context.active(tuple(Check)):
-            is_on_time = any(mentions(time_sql, context.dbt_sql.name_sql(name)) for name in finding.columns)
+            is_on_time = any(mentions(time_sql, context.dbt_sql.text_sql(name)) for name in finding.columns)
             is_on_time &= finding.severity is Severity.ERROR
             if finding.check in VOLUME or is_on_time or {*finding.columns} & {*columns}:
                 return Kept(f"the scan reports a {finding.check.replace('_', ' ')} fault", is_fault=True)
@@ -97,12 +107,12 @@ class Review:
         """A change that may be meant, or may be a fault that the scan cannot see."""
         context = self.plan.context
         if "refresh_by" in old.meta:
-            time = context.result.shape.time
             condition = rendered(old.arguments.get("row_condition"), context.now)
-            is_moved = time and condition and not mentions(condition, context.dbt_sql.name_sql(time.column))
-            if is_moved and not context.survey.settings.time_column:
-                return "its time column was not found again"
-            if reason := context.thinness or self._slower:
+            written = context.landing.written_at if old.meta.get("error_class") == Check.RECENCY else None
+            moved = self._moved(condition, context.result.shape.time, written) if condition else None
+            if moved and not context.survey.settings.time_column:
+                return moved
+            if reason := (None if new else context.thinness) or self._slower:
                 return reason
         if new is None:
             return "it is no longer suggested"
@@ -112,14 +122,16 @@ class Review:
     def _slower(self) -> str | None:
         """Whether today's tests wait longer for rows, and so would pass where the project's own now fail."""
         context, node = self.plan.context, self.plan.location.node
-        now, grain, last = context.now, context.result.grain, context.result.last_time
+        result = context.by_arrival.result if context.result.shape.time else context.by_write.result
+        now, grain, last = context.now, result.grain, result.last_time
         if not (node and grain and last):
             return None
         own = [test for test in node.tests if test.is_managed]
         finer = [it for it in Grain if it.length < grain.length and not context.survey.settings.grain]
         if any(test.name.endswith(f"_{it.replace('-', '_')}") for test in own for it in finer if _on_rows(test)):
             return f"rows now seem to come by the {grain}"
-        newest, is_late = wall_second(last, context.spec.zone), False
+        written = context.by_write.result.last_time or last
+        is_late = False
         for old, new in ((test, self.wanted.get(test.name)) for test in own if _on_rows(test)):
             operator = ">=" if new and new.check is Check.RECENCY else "<"
             was, will = (edge(it and it.arguments.get("row_condition"), operator, now) for it in (old, new))
@@ -129,10 +141,10 @@ class Review:
                     if operator == ">="
                     else Partitions.covering(int(was) - 1, int(was) - 1, grain, context.spec.zone).edges[0]
                 )
-                is_late |= bool(newest < due)
+                is_late |= bool(wall_second(written if operator == ">=" else last, context.spec.zone) < due)
         if node.is_own("freshness") and self.plan.freshness:
             allowed, to_allow = (_hours(rules) for rules in (node.freshness, self.plan.freshness.rules))
-            is_late |= allowed < min(to_allow, (now - last).total_seconds() / HOUR)
+            is_late |= allowed < min(to_allow, (now - written).total_seconds() / HOUR)
         return "rows are later than it allows" if is_late else None
 
 

@@ -17,12 +17,24 @@ from profiler.export.suggestion import EXPECT, Suggestion, Threshold
 from profiler.model import wording
 from profiler.model.calendar import HOUR, wall_second
 from profiler.model.findings import Check
+from profiler.model.landing import TableKind
 from profiler.model.partitions import Bools, Partitions
 from profiler.model.shape import FEWEST_ROWS_BEHIND_A_FIGURE
 
+BY_LAST_WRITE = "rows leave their partition when they are updated"
+
 
 def fitted(context: Context, observed: Observed, scale: Scale, column: str | None, sides: str) -> Fit | None:
+    scale = replace(scale, accumulates=context.landing.kind is TableKind.SNAPSHOTS)
     return fit(observed, scale, context.horizon_days, context.tested_now(observed.partitions, column), sides)
+
+
+def volume_sides(context: Context, check: Check, column: str = "") -> str | None:
+    """The sides on which a count or a total is bounded. By last write, the newest partitions are always the fullest."""
+    sides = context.direction(check, column)
+    if not context.result.shape.is_by_last_write:
+        return sides
+    return None if sides == "up" else "down"
 
 
 def column_history(context: Context) -> History:

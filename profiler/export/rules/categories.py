@@ -14,18 +14,20 @@ from profiler.metrics.labels import LABEL
 from profiler.metrics.presence import BLANKS, NULLS
 from profiler.model import wording
 from profiler.model.findings import Check, Severity
+from profiler.model.landing import TableKind
 from profiler.model.shape import FEWEST_ROWS_TO_NAME
 from profiler.model.table import Kind
 
 
 def category_tests(context: Context) -> Iterator[Suggestion | Omission]:
+    context = context.by_arrival
     shape, facts = context.result.shape, context.facts
-    numbers_and_keys = {*shape.measures, *context.key_columns}
+    untested = {*shape.measures, *context.key_columns, *shape.landing.own_columns}
     if context.is_costly:
         return
     for name, labels in shape.categories.items():
         is_plain = context.table.kinds[name] in (Kind.TEXT, Kind.INTEGER)
-        if not (is_plain and 2 <= len(labels) <= tuning.MAX_ACCEPTED_VALUES) or name in numbers_and_keys:
+        if not (is_plain and 2 <= len(labels) <= tuning.MAX_ACCEPTED_VALUES) or name in untested:
             continue
         if name not in shape.shown:
             yield Omission(Check.VALUES, (name,), f"a list of accepted values would name them{shape.how_to_see(name)}")
@@ -41,7 +43,10 @@ def category_tests(context: Context) -> Iterator[Suggestion | Omission]:
             reason = f"a list of accepted values would name one that under {FEWEST_ROWS_TO_NAME} rows hold"
             yield Omission(Check.VALUES, (name,), reason)
         elif _has_newcomers(context, name):
-            yield Omission(Check.VALUES, (name,), "it still gains new values, so a list of them would cry wolf")
+            why = (
+                "only new rows hold some of its values" if name in shape.settles_after else "it still gains new values"
+            )
+            yield Omission(Check.VALUES, (name,), f"{why}, so a list of them would cry wolf")
         else:
             yield _test(context, name, labels, filled)
 
@@ -57,11 +62,13 @@ def _has_newcomers(context: Context, name: str) -> bool:
     if profile is None or not _can_replay(context, name):
         return False
     seen = np.cumsum([profile[LABEL, name, label] for label in context.result.shape.categories[name]], axis=1)
-    return bool(((seen[:, 2 * seen.shape[1] // 3] == 0) & (seen[:, -1] > 0)).any())
+    first = context.result.complete.start if context.landing.kind is TableKind.LOG else 0  # after its first load
+    return bool(((seen[:, (first + 2 * seen.shape[1]) // 3] == 0) & (seen[:, -1] > 0)).any())
 
 
 def _test(context: Context, name: str, labels: tuple[str, ...], filled: float) -> Suggestion:
-    dbt_sql, blank = context.dbt_sql, [""] if context.facts.get(BLANKS, name) else []
+    dbt_sql, is_parsed = context.live_sql, context.table.by_name[name].numerals
+    blank = [""] if context.facts.get(BLANKS, name) and not is_parsed else []
     if context.table.kinds[name] is Kind.INTEGER:
         arguments = {"values": [*map(dbt_sql.dialect.text, blank), *sorted(map(int, labels))], "quote": False}
     else:
@@ -75,8 +82,8 @@ def _test(context: Context, name: str, labels: tuple[str, ...], filled: float) -
         f"{name} holds known values. There are {len(labels)} in {wording.counted(filled, 'row')}{replay}. "
         "Catches a single new one. Refresh it when one is added on purpose.",
         (name,),
-        dbt_sql.name_sql(name),
+        dbt_sql.value_sql(name),
         arguments,
-        where=dbt_sql.filter_sql,
+        where=dbt_sql.where_sql(),
         severity=Severity.WARN,
     )

@@ -38,7 +38,8 @@ _TYPES = {
 def extra_tests(context: Context) -> Iterator[Suggestion | Omission]:
     if not context.everything:
         return
-    tests = [test for column in context.table.columns for test in _schema(context, column)]
+    columns = [column for column in context.table.stored_columns if column.name not in context.landing.own_columns]
+    tests = [test for column in columns for test in _schema(context, column)]
     if not context.is_costly:
         tests += filter(None, (_range(context, name) for name in context.result.shape.measures))
         tests += _orderings(context)
@@ -93,7 +94,7 @@ def _range(context: Context, name: str) -> Suggestion | Omission | None:
         f"Each {name} is plausible. {evidence} Catches a single value outside. Refresh it when the scale changes.",
         (name,),
         context.dbt_sql.number_sql(name, context.table.kinds[name]),
-        {"min_value": low, "max_value": high, "row_condition": context.dbt_sql.rows()},
+        {"min_value": low, "max_value": high, "row_condition": context.live_sql.rows()},
         severity=Severity.WARN,
         fails_now=context.reason([Check.VALUES], [name], "a value is outside") if least < low or most > high else None,
     )
@@ -110,7 +111,7 @@ def _room(least: float, most: float) -> tuple[float, float]:
 
 
 def _orderings(context: Context) -> Iterator[Suggestion]:
-    facts, dbt_sql = context.facts, context.dbt_sql
+    facts, dbt_sql = context.facts, context.live_sql
     pairs = {
         (later, earlier)
         for (metric, later, earlier), count in facts.answers.items()

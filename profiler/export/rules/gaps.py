@@ -15,7 +15,7 @@ from profiler.export.bounds.history import VOLUME, History
 from profiler.export.bounds.limits import Bound, Cells, Limits
 from profiler.export.context import Context
 from profiler.export.dbt_sql import verbatim
-from profiler.export.rules.bounded import exception_words
+from profiler.export.rules.bounded import BY_LAST_WRITE, exception_words
 from profiler.export.suggestion import EXPECT, Omission, Suggestion, Threshold
 from profiler.export.window import Window
 from profiler.model import wording
@@ -26,9 +26,13 @@ from profiler.model.partitions import Bools, Partitions
 
 
 def gap_tests(context: Context) -> Iterator[Suggestion | Omission]:
+    context = context.by_arrival
     history = context.history
     if history is None or context.thinness:
         yield Omission(Check.COMPLETENESS, (), str(context.thinness))
+        return
+    if context.result.shape.is_by_last_write:
+        yield Omission(Check.COMPLETENESS, (), BY_LAST_WRITE)
         return
     test = _test(context, history)
     yield _test(context, history.by_day) if isinstance(test, Omission) else test

@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from profiler.export.context import Context
-from profiler.export.dbt_sql import verbatim
+from profiler.export.dbt_sql import DbtSql, verbatim
+from profiler.export.rules.resends import replay_test
 from profiler.export.suggestion import EXPECT, Omission, Suggestion
 from profiler.metrics.presence import BLANKS, NULLS
 from profiler.model import wording
 from profiler.model.findings import Check, Severity
 from profiler.model.profile import KeyCheck
-from profiler.model.table import ForeignKey, PrimaryKey
+from profiler.model.table import ForeignKey, Origin
 
 
 def key_tests(context: Context) -> Iterator[Suggestion | Omission]:
@@ -22,17 +23,24 @@ def key_tests(context: Context) -> Iterator[Suggestion | Omission]:
         yield Omission(Check.RELATIONSHIPS, (), "no parent table was declared or found")
     for checked in context.result.keys:
         key = checked.key
-        test = _unique(context, key) if isinstance(key, PrimaryKey) else _relationship(context, key)
-        yield _with_evidence(context, test, checked)
+        if isinstance(key, ForeignKey):
+            yield _with_evidence(context, _relationship(context, key), checked)
+        elif key.origin is not Origin.CONFIGURED and context.landing.own_columns.issuperset(key.columns):
+            yield Omission(Check.PRIMARY_KEY, key.columns, "a loader's own id is new on each replay, and never repeats")
+        else:
+            yield replay_test(context, checked) or _with_evidence(context, _unique(context, checked), checked)
 
 
-def _unique(context: Context, key: PrimaryKey) -> Suggestion:
-    dbt_sql = context.dbt_sql
-    names = [dbt_sql.name_sql(column) for column in key.columns]
-    purpose = f"No two rows share {'their ' if len(names) > 1 else 'one '}{wording.listed(key.columns, most=9)}."
-    test = Suggestion(Check.PRIMARY_KEY, "unique", "unique", purpose, key.columns)
+def _unique(context: Context, checked: KeyCheck) -> Suggestion:
+    dbt_sql, key = context.live_sql, checked.key
+    names, listed = [dbt_sql.text_sql(column) for column in key.columns], wording.listed(key.columns, most=9)
+    purpose, claim = "unique", f"No two rows share {'their' if len(names) > 1 else 'one'} {listed}."
+    if checked.is_of_current:
+        dbt_sql = dbt_sql.leaving_out(context.landing.superseded)
+        purpose, claim = "one_current", f"No {listed} has two current versions."
+    test = Suggestion(Check.PRIMARY_KEY, purpose, "unique", claim, key.columns)
     if len(names) == 1 and not context.is_costly:
-        return replace(test, column_sql=names[0], where=_where(context, key.columns))
+        return replace(test, column_sql=names[0], where=dbt_sql.where_sql(*_filled(context, key.columns)))
     # As in the scan, a key that is partly missing is the null tests' business.
     missing = [name for name, column in zip(names, key.columns, strict=True) if context.facts.get(NULLS, column)]
     conditions = [verbatim(it) for it in (*(f"{name} is not null" for name in missing), *_filled(context, key.columns))]
@@ -44,14 +52,15 @@ def _unique(context: Context, key: PrimaryKey) -> Suggestion:
 
 
 def _relationship(context: Context, key: ForeignKey) -> Suggestion:
-    dbt_sql, parent = context.dbt_sql, context.surveys[key.parent].scope.table
-    own, theirs = ([dbt_sql.name_sql(name) for name in names] for names in (key.columns, key.parent_columns))
-    kinds = context.table.kinds[key.columns[0]], parent.kinds[parent.require(key.parent_columns[0])]
+    dbt_sql, parent = context.live_sql, context.surveys[key.parent].scope.table
+    parent_sql = DbtSql(dbt_sql.dialect, dbt_sql.zone, columns=parent.by_name)
+    own, theirs = key.columns, [parent.require(name) for name in key.parent_columns]
+    kinds = dbt_sql.text_kind(own[0]), parent_sql.text_kind(theirs[0])
     # dbt's test compares one value with one value of the same type.
     if len(own) > 1 or not (kinds[0] is kinds[1] or all(kind.is_number for kind in kinds)):
-        value, field = (" || '|' || ".join(map(dbt_sql.dialect.as_text, names)) for names in (own, theirs))
+        value, field = dbt_sql.joined_sql(own), parent_sql.joined_sql(theirs)
     else:
-        value, field = own[0], theirs[0]
+        value, field = dbt_sql.text_sql(own[0]), parent_sql.text_sql(theirs[0])
     test = Suggestion(
         Check.RELATIONSHIPS,
         f"in_{key.parent}",
@@ -60,7 +69,7 @@ def _relationship(context: Context, key: ForeignKey) -> Suggestion:
         key.columns,
         value,
         {"field": verbatim(field)},
-        where=_where(context, key.columns),
+        where=dbt_sql.where_sql(*_filled(context, key.columns)),
         parent=key.parent,
     )
     if not context.is_costly:
@@ -76,21 +85,15 @@ def _relationship(context: Context, key: ForeignKey) -> Suggestion:
 
 def _filled(context: Context, columns: Sequence[str]) -> list[str]:
     """An empty string is a missing key, not a repeated or an unknown one."""
-    return [
-        context.dbt_sql.dialect.is_present(context.dbt_sql.name_sql(name), context.table.kinds[name])
-        for name in columns
-        if context.facts.get(BLANKS, name)
-    ]
-
-
-def _where(context: Context, columns: Sequence[str]) -> str | None:
-    return " and ".join(filter(None, [context.dbt_sql.filter_sql, *_filled(context, columns)])) or None
+    return [context.dbt_sql.is_present_sql(name) for name in columns if context.facts.get(BLANKS, name)]
 
 
 def _with_evidence(context: Context, test: Suggestion, checked: KeyCheck) -> Suggestion:
     broken, noun = sum(checked.violations.values()), "duplicate" if test.parent is None else "orphan"
     findings = [it for it in context.active([test.check]) if it.columns == test.columns and it.parent == test.parent]
-    rows = wording.counted(context.facts.rows, "row")
+    if checked.is_of_current and not findings:  # the scan tells a replayed batch once, under the version key
+        findings = context.active([test.check])
+    rows = "the current rows" if checked.is_of_current else wording.counted(context.facts.rows, "row")
     evidence = f"The scan found {wording.counted(broken, noun)} among {rows}." if broken else f"It holds on {rows}."
     reach = " among recent rows" if context.is_costly else ""
     is_error = not broken or any(finding.severity is Severity.ERROR for finding in findings)

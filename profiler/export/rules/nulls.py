@@ -15,8 +15,11 @@ from profiler.export.bounds.forecast import ANGLES, angles_above
 from profiler.export.bounds.history import VOLUME
 from profiler.export.bounds.limits import Bound, Limits, rounded
 from profiler.export.context import Context
+from profiler.export.dbt_sql import verbatim
 from profiler.export.rules.bounded import bounded, column_history, fitted, judged, on_aggregate
 from profiler.export.suggestion import EXPECT, Omission, Suggestion, Threshold
+from profiler.metrics.comparisons import DUE, DUE_MISSING
+from profiler.metrics.labels import LABEL
 from profiler.metrics.presence import BLANKS, NULLS, PRESENT
 from profiler.model import wording
 from profiler.model.findings import Check, Severity
@@ -28,16 +31,19 @@ from profiler.tuning import DEAD_AFTER
 
 
 def null_tests(context: Context) -> Iterator[Suggestion | Omission]:
+    context = context.by_arrival
     shape, facts = context.result.shape, context.facts
     required = {*(shape.primary_key.columns if shape.primary_key else ())}
     for name in context.table.kinds:
         nulls, blanks = facts.get(NULLS, name), facts.get(BLANKS, name) or 0
-        if nulls is None or not facts.rows:
+        if nulls is None or not facts.rows or name in shape.landing.own_columns:
             continue
         if name not in required and context.is_dead(name):
             yield Omission(Check.NULLS, (name,), f"it has been empty for over {wording.duration(DEAD_AFTER)}")
         elif name in required or (not blanks and nulls <= _nulls_of_active_faults(context, name)):
             yield _never_null(context, name, nulls)
+        elif name in shape.settles_after or name in shape.landing.due:
+            yield from _filled_later(context, name)
         else:
             rolling = _rolling_share(context, name)
             overall = None if isinstance(rolling, Suggestion) else _overall_share(context, name, nulls + blanks)
@@ -65,17 +71,62 @@ def _never_null(context: Context, name: str, nulls: float) -> Suggestion:
         "not_null",
         f"{name} is never null. {evidence} Catches a single null. Needs no refresh.",
         (name,),
-        dbt_sql.name_sql(name),
-        where=dbt_sql.filter_sql,
+        dbt_sql.text_sql(name),
         severity=Severity.ERROR if is_certain else Severity.WARN,
         fails_now=context.reason([Check.NULLS], [name], f"{name} is null in {wording.counted(nulls, 'row')}")
         if nulls
         else None,
     )
+    return _affordable(context, test)
+
+
+def _affordable(context: Context, test: Suggestion, *conditions_sql: str) -> Suggestion:
+    dbt_sql = context.live_sql
     if not context.is_costly:
-        return test
-    arguments = {"row_condition": dbt_sql.rows(context.recent_rows)}
-    return replace(test, macro=f"{EXPECT}expect_column_values_to_not_be_null", arguments=arguments, where=None)
+        return replace(test, where=dbt_sql.where_sql(*conditions_sql))
+    arguments = {"row_condition": dbt_sql.rows(*map(verbatim, conditions_sql), context.recent_rows)}
+    return replace(test, macro=f"{EXPECT}expect_column_values_to_not_be_null", arguments=arguments)
+
+
+def _filled_later(context: Context, name: str) -> Iterator[Suggestion | Omission]:
+    """New rows lack it, so only those are tested whose status says that they should not, or that are old enough."""
+    reason = context.immaturity(name)
+    is_timed = name in context.result.shape.settles_after and not reason
+    made = list(filter(None, (_when_due(context, name), _rolling_share(context, name) if is_timed else None)))
+    yield from made or [Omission(Check.NULLS, (name,), reason or "it fills in later, and nothing says for which rows")]
+
+
+def _when_due(context: Context, name: str) -> Suggestion | Omission | None:
+    shape, dbt_sql, marker = context.result.shape, context.live_sql, context.landing.due.get(name)
+    due, missing = context.facts.get(DUE, name), context.facts.get(DUE_MISSING, name)
+    if marker is None or not due or missing is None:
+        return None
+    status = marker.column
+    counts = [context.facts.get(LABEL, status, label) or 0 for label in marker.labels]
+    if not any(shape.may_name(status, rows, label) for rows, label in zip(counts, marker.labels, strict=True)):
+        reason = f"a test of the rows in which it is due would name values of {status}{shape.how_to_see(status)}"
+        return Omission(Check.NULLS, (name,), reason)
+    named = tuple(
+        label for rows, label in zip(counts, marker.labels, strict=True) if shape.may_name(status, rows, label)
+    )
+    is_due, when = dbt_sql.among_sql(replace(marker, labels=named)), f"once {status} is {' or '.join(named)}"
+    faults = context.active([Check.NULLS], [name])
+    if missing and not faults:
+        return _share_of(context, name, missing, due, f"mostly filled {when}", "filled_when_due", is_due)
+    test = Suggestion(
+        Check.NULLS,
+        "filled_when_due",
+        "not_null",
+        f"{name} is never null {when}. It holds on {wording.counted(due - missing, 'row')}"
+        f"{', a current fault aside' if missing else ''}. Catches a single null. Needs no refresh.",
+        (name,),
+        dbt_sql.text_sql(name),
+        severity=Severity.ERROR if due >= tuning.MIN_NOT_NULL_ROWS else Severity.WARN,
+        fails_now=faults[0].message if missing else None,
+    )
+    if context.facts.get(BLANKS, name):  # as the rows that are not due yet may hold
+        test = replace(test, column_sql=f"nullif({test.column_sql}, '')")
+    return _affordable(context, test, is_due)
 
 
 def _rolling_share(context: Context, name: str) -> Suggestion | Omission | None:
@@ -125,25 +176,33 @@ def _chance(observed: Observed, rows: Floats) -> tuple[float, float]:
     return pooled, float(binom.isf(tuning.FEW_NULLS_ALPHA, size, pooled)) / size
 
 
-def _overall_share(context: Context, name: str, missing: float) -> Suggestion | None:
-    share = missing / context.facts.rows
-    if share > 1 - tuning.MIN_FILLED_SHARE or context.is_costly or context.facts.rows < FEWEST_ROWS_BEHIND_A_FIGURE:
+def _overall_share(context: Context, name: str, missing: float) -> Suggestion | Omission | None:
+    test = _share_of(context, name, missing, context.facts.rows, "mostly filled, over the whole table", "null_rate")
+    if test and context.landing.kind.repeats_ids:
+        return Omission(Check.NULLS, (name,), "its share of nulls in the whole table drifts as versions pile up")
+    return test
+
+
+def _share_of(
+    context: Context, name: str, missing: float, rows: float, claim: str, purpose: str, *conditions_sql: str
+) -> Suggestion | None:
+    share = missing / rows
+    if share > 1 - tuning.MIN_FILLED_SHARE or context.is_costly or rows < FEWEST_ROWS_BEHIND_A_FIGURE:
         return None
-    noise = 3 / (2 * np.sqrt(context.facts.rows))  # of an angle, at three sigma
+    noise = 3 / (2 * np.sqrt(rows))  # of an angle, at three sigma
     limit = float(share_of(angle_of(np.array(share)) + np.hypot(ANGLES.smallest_margin, noise)))
     limit = min(rounded(limit, 1), tuning.MAX_NULL_BOUND)
     description = (
-        f"{name} is mostly filled, over the whole table. {wording.percent(share).capitalize()} of its "
-        f"{wording.counted(context.facts.rows, 'row')} lack it. Catches more than {wording.percent(limit)} missing. "
+        f"{name} is {claim}. {wording.percent(share).capitalize()} of {'those' if conditions_sql else 'its'} "
+        f"{wording.counted(rows, 'row')} lack it. Catches more than {wording.percent(limit)} missing. "
         "Refresh it when the column's use changes."
     )
-    arguments = {"max_value": limit, "row_condition": context.dbt_sql.rows()}
-    test = Suggestion(Check.NULLS, "null_rate", "", description, (name,), arguments=arguments)
+    arguments = {"max_value": limit, "row_condition": context.live_sql.rows(*map(verbatim, conditions_sql))}
+    test = Suggestion(Check.NULLS, purpose, "", description, (name,), arguments=arguments)
     return on_aggregate(test, _share_sql(context, name), 0)
 
 
 def _share_sql(context: Context, name: str) -> str:
-    [column] = (column for column in context.table.columns if column.name == name)
-    is_missing = context.dbt_sql.is_missing_sql(column, bool(context.facts.get(BLANKS, name)))
+    is_missing = context.dbt_sql.is_missing_sql(context.table.by_name[name], bool(context.facts.get(BLANKS, name)))
     # Some engines would keep only the literal's one decimal in the average.
     return f"avg(case when {is_missing} then 1e0 else 0e0 end)"

@@ -24,6 +24,7 @@ from profiler.export.window import whole_hours
 from profiler.model import wording
 from profiler.model.calendar import DAY, HOUR, Grain, wall_second
 from profiler.model.findings import Check
+from profiler.model.landing import TableKind
 from profiler.model.metric import FIRST, LAST
 from profiler.model.partitions import Floats, Partitions
 from profiler.model.shape import Encoding
@@ -64,11 +65,21 @@ class _Patience:
 
 
 def recency_tests(context: Context) -> Iterator[Suggestion | Omission | Freshness]:
-    history, dbt_sql = context.history, context.dbt_sql
-    if history is None or context.thinness or dbt_sql.time is None:
-        yield Omission(Check.RECENCY, (), str(context.thinness))
+    # Later writes thin out the write time's past, and a re-sync erases it. But each new row is a write, so writes
+    # are never silent for longer than new rows are.
+    clocks = dict.fromkeys((context.by_write, context))
+    fits = [(it, _patience(it, it.history)) for it in clocks if it.history and _has_rhythm(it, it.history.by_day)]
+    context, dbt_sql = context.by_write, context.by_write.dbt_sql
+    if not fits or dbt_sql.time is None:
+        is_lone = context.landing.kind is TableKind.RELOADED and context.result.shape.time is None
+        reason = "its one load time cannot show how often it is loaded" if is_lone else context.thinness
+        yield Omission(Check.RECENCY, (), str(reason))
         return
-    patience, is_date = _patience(context, history), dbt_sql.time.kind is Kind.DATE
+    fitted_on, patience = min(fits, key=lambda fit: sum(fit[1].by_weekday))
+    patience, is_date = _no_stricter_than_the_scan(context, patience), dbt_sql.time.kind is Kind.DATE
+    history = fitted_on.history
+    assert history is not None
+    what = "write" if context.result.shape.is_by_last_write else "row"
     weekly = patience.by_weekday
     hours = str(weekly[0]) if len(set(weekly)) == 1 else f"{weekly}[{dbt_sql.now()}.weekday()]"
     ahead = range(context.horizon_days + 1 if patience.closed_days else 0)
@@ -86,17 +97,24 @@ def recency_tests(context: Context) -> Iterator[Suggestion | Omission | Freshnes
         Check.RECENCY,
         "recent",
         f"{EXPECT}expect_table_row_count_to_be_between",
-        f"The newest row is at most {allowed} old{counted_from}{longer}. {patience.evidence} "
-        f"Catches a feed that has stopped for longer. {context.refresh_words}",
+        f"The newest {what} is at most {allowed} old{counted_from}{longer}. {patience.evidence} "
+        f"Catches a feed that has stopped for longer. {fitted_on.refresh_words}",
         arguments={
             "min_value": 1,
             "row_condition": dbt_sql.rows(dbt_sql.between(start, "<=", end, is_day=is_date, reach=reach)),
         },
-        refresh_by=context.refresh_by,
+        refresh_by=fitted_on.refresh_by,
         widened=patience.widened,
         fails_now=_stale_now(context, patience),
     )
     yield _freshness(context, max(weekly), reach)
+
+
+def _has_rhythm(context: Context, history: History) -> bool:
+    """Copies come by the clock, so half as many show theirs."""
+    if context.landing.kind is TableKind.SNAPSHOTS:
+        return int(np.count_nonzero(history.rows)) >= tuning.MIN_PARTITIONS[history.grain]
+    return not context.thinness
 
 
 def _patience(context: Context, history: History) -> _Patience:
@@ -114,10 +132,10 @@ def _patience(context: Context, history: History) -> _Patience:
 
     silences = _silences(history, closed_weekdays, closed_days)
     earlier, later = np.split(silences, [len(silences) - len(silences) // 3])
-    alarms = int((later > _allowed(earlier, grain) * HOUR).sum())
+    is_copy = context.landing.kind is TableKind.SNAPSHOTS
+    alarms = int((later > _allowed(earlier, grain, is_copy) * HOUR).sum())
     lag, words = context.delay - (grain is Grain.HOUR), replay_words(None, len(later), grain, alarms)
-    patience = _Patience(_allowed(silences, grain), lag, closed_weekdays, closed_days, *words)
-    return _no_stricter_than_the_scan(context, patience)
+    return _Patience(_allowed(silences, grain, is_copy), lag, closed_weekdays, closed_days, *words)
 
 
 def _silences(history: History, closed_weekdays: set[int], closed_days: set[date]) -> Floats:
@@ -133,10 +151,12 @@ def _silences(history: History, closed_weekdays: set[int], closed_days: set[date
     return np.asarray(np.diff(np.interp([starts, ends], days.edges, open_clock), axis=0)[0, is_ordinary])
 
 
-def _allowed(silences: Floats, grain: Grain) -> int:
-    """A snapshot cannot show how often the table is loaded, so allow one load a partition."""
+def _allowed(silences: Floats, grain: Grain, is_copy: bool) -> int:
+    """Rows cannot show how often they are loaded, so allow one load a partition. A copy is a load itself."""
     partition, longest = whole_hours(grain.length), silences.max(initial=0) / HOUR
-    hours = partition + longest + tuning.SILENCE_SLACK * max(longest - partition, 0)
+    hours = (max(partition, longest) if is_copy else partition + longest) + tuning.SILENCE_SLACK * max(
+        longest - partition, 0
+    )
     if grain is Grain.HOUR:
         return max(3, int(np.ceil(hours)) + 1)
     step = 6 if hours <= 48 else 24
@@ -166,7 +186,7 @@ def _freshness(context: Context, usual: int, longest: int) -> Freshness:
     dbt_sql, shape = context.dbt_sql, context.result.shape
     axis = shape.loaded_at or shape.time
     assert axis is not None
-    field = dbt_sql.name_sql(axis.column) if axis.encoding is Encoding.NATIVE else dbt_sql.wall_sql(axis, "UTC")
+    field = dbt_sql.value_sql(axis.column) if axis.encoding is Encoding.NATIVE else dbt_sql.wall_sql(axis, "UTC")
     extra = 0
     if axis.kind is Kind.DATE:
         field, extra = f"cast({field} as timestamp)", 24

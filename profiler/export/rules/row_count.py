@@ -13,13 +13,14 @@ from profiler.export.bounds.forecast import COUNTS
 from profiler.export.bounds.history import VOLUME, History
 from profiler.export.bounds.limits import Bound, Limits
 from profiler.export.context import Context
-from profiler.export.rules.bounded import bounded, change_words, fitted, on_aggregate
+from profiler.export.rules.bounded import BY_LAST_WRITE, bounded, change_words, fitted, on_aggregate, volume_sides
 from profiler.export.suggestion import EXPECT, Omission, Suggestion, Threshold
 from profiler.model.calendar import Grain
 from profiler.model.findings import Check
 
 
 def row_count_tests(context: Context) -> Iterator[Suggestion | Omission]:
+    context = context.by_arrival
     history = context.history
     if history is None or context.thinness:
         yield Omission(Check.ROW_COUNT, (), str(context.thinness))
@@ -33,7 +34,9 @@ def _test(context: Context, history: History) -> Suggestion | Omission:
     grain = history.grain
     rows = np.where(history.rows > 0, history.rows, np.nan)
     observed = history.observed(rows, VOLUME, by_volume=True)
-    made = fitted(context, observed, COUNTS, None, context.direction(Check.ROW_COUNT))
+    if (sides := volume_sides(context, Check.ROW_COUNT)) is None:
+        return Omission(Check.ROW_COUNT, (), BY_LAST_WRITE)
+    made = fitted(context, observed, COUNTS, None, sides)
     if made is None:
         return Omission(Check.ROW_COUNT, (), f"too few {grain}s without a fault to fit and replay")
     limits = Limits(_whole(made.limits.low, -1), _whole(made.limits.high, 1))

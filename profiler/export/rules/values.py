@@ -15,7 +15,16 @@ from profiler.export.bounds.forecast import LOGS, signed_logs
 from profiler.export.bounds.history import VOLUME, History
 from profiler.export.bounds.limits import Bound, Limits
 from profiler.export.context import Context
-from profiler.export.rules.bounded import bounded, change_words, column_history, fitted, judged, on_aggregate
+from profiler.export.rules.bounded import (
+    BY_LAST_WRITE,
+    bounded,
+    change_words,
+    column_history,
+    fitted,
+    judged,
+    on_aggregate,
+    volume_sides,
+)
 from profiler.export.suggestion import EXPECT, Omission, Suggestion, Threshold
 from profiler.metrics.numbers import FINITE, SUM
 from profiler.metrics.presence import PRESENT
@@ -30,6 +39,7 @@ _ON_A_COLUMN = (Check.VALUES, Check.NULLS, *VOLUME)
 
 
 def value_tests(context: Context) -> Iterator[Suggestion | Omission]:
+    context = context.by_arrival
     shape = context.result.shape
     measures = [name for name in shape.measures if name not in shape.personal]
     if context.history is None or context.thinness or not measures:
@@ -37,8 +47,10 @@ def value_tests(context: Context) -> Iterator[Suggestion | Omission]:
         return
     if unread := tuple(name for name in measures if not context.history.has(SUM, name)):
         yield Omission(Check.VALUES, unread, "the engine could not read it as numbers")
-    measures = [name for name in measures if name not in unread and not context.is_dead(name)]
-    measures.sort(key=lambda name: not _ADDS_UP.search(name))
+    immature = {name: reason for name in measures if (reason := context.immaturity(name))}
+    yield from (Omission(Check.VALUES, (name,), reason) for name, reason in immature.items())
+    measures = [name for name in measures if name not in (*unread, *immature) and not context.is_dead(name)]
+    measures.sort(key=lambda name: (not _ADDS_UP.search(name), name in shape.settles_after))
     most = tuning.MAX_MEASURES
     if not context.everything and len(measures) > most:
         yield Omission(Check.VALUES, tuple(measures[most:]), f"over {most} measures; --all tests them")
@@ -95,14 +107,17 @@ def _fitted_test(context: Context, history: History, test: Suggestion, unfitted:
     unit = typical(np.abs(known[known != 0]))
     is_positive = bool((known > 0).all())
     scale = LOGS if is_positive else signed_logs(unit)
-    made = fitted(context, observed, scale, name, context.direction(Check.VALUES, name)) if unit > 0 else None
+    is_total = test.purpose == "total"
+    sides = volume_sides(context, Check.VALUES, name) if is_total else context.direction(Check.VALUES, name)
+    if sides is None or (is_total and not is_positive and context.result.shape.is_by_last_write):
+        return Omission(Check.VALUES, test.columns, f"{BY_LAST_WRITE}, so its total has no bounds")
+    made = fitted(context, observed, scale, name, sides) if unit > 0 else None
     if made is None:
         return Omission(Check.VALUES, test.columns, f"too few {history.grain}s with values to fit its {test.purpose}")
     catches = _catches(made, observed, unit, is_positive, tuning.MAX_CAUGHT_VALUE_FACTOR[test.purpose])
     if catches is None:
         reason = f"its {test.purpose} swings so much that bounds without false alarms would catch almost nothing"
         return Omission(Check.VALUES, test.columns, reason)
-    is_total = test.purpose == "total"
     skipped = history.days_to_skip(_ON_A_COLUMN if is_total else [Check.VALUES], name, by_volume=is_total)
     threshold = replace(unfitted, limits=made.limits, skipped=skipped)
     return bounded(context, test, made, threshold, f"The {test.purpose} of {name}", catches)
@@ -124,6 +139,7 @@ def _catches(made: Fit, observed: Observed, unit: float, is_positive: bool, blun
 def _finite_sql(context: Context, history: History, name: str) -> str:
     """In a column known to hold NaN or infinity, one such value would decide the whole aggregate."""
     value = context.dbt_sql.number_sql(name, context.table.kinds[name])
-    if (history.profile[FINITE, name] < history.profile[PRESENT, name]).any():
+    is_parsed = context.table.by_name[name].numerals  # and so null where it is no finite number
+    if not is_parsed and (history.profile[FINITE, name] < history.profile[PRESENT, name]).any():
         return f"case when {context.dbt_sql.dialect.is_finite(value)} then {value} end"
     return value

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 
 from profiler.config.spec import TableSettings
+from profiler.model.loaders import loader_column
 from profiler.model.table import ForeignKey, Origin, PrimaryKey
 from profiler.sources.dbt.nodes import Address, DbtNode, DeclaredTest, texts, unquoted
 
@@ -38,6 +39,8 @@ def _vouches(test: DeclaredTest) -> bool:
     """Whether a test speaks of plain columns and of all rows. dqprofile's own warnings are for keys in doubt."""
     is_filtered = test.config.get("where") or test.arguments.get("row_condition")
     is_in_doubt = test.is_own and str(test.config.get("severity")).lower() == "warn"
+    if test.is_own and test.macro in UNIQUE_MACROS:  # a loader's row id is new on a replay, so it is no key to keep to
+        is_in_doubt |= all(map(loader_column, test.columns))
     is_plain = test.columns and not any(re.search(r"[(){|]|::", column) for column in test.columns)
     return bool(test.is_enabled and is_plain and not is_filtered and not is_in_doubt)
 

@@ -1,0 +1,83 @@
+"""A key that a loader repeats by habit. No test of uniqueness would pass, so each day's resent rows are bounded."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from profiler.checks.keys.trickle import is_trickle
+from profiler.export import tuning
+from profiler.export.bounds.backtest import typical
+from profiler.export.bounds.limits import rounded
+from profiler.export.context import Context
+from profiler.export.dbt_sql import verbatim
+from profiler.export.suggestion import EXPECT, Omission, Suggestion
+from profiler.metrics.presence import BLANKS, NULLS
+from profiler.model import wording
+from profiler.model.calendar import DAY, LATER
+from profiler.model.findings import Check
+from profiler.model.landing import TableKind
+from profiler.model.partitions import Floats, Ints
+from profiler.model.profile import KeyCheck
+from profiler.tuning import ROUTINE_MARGIN, SEVERAL
+
+NO_REPLAY = "no_replay"
+
+
+def replay_test(context: Context, checked: KeyCheck) -> Suggestion | Omission | None:
+    """None where the loader has no such habit."""
+    survey, landing, columns = context.survey, context.landing, checked.key.columns
+    if not any(checked.resent.values()) or checked.is_of_current or not survey.census.span:
+        return None
+    slots, counts = survey.rows_by_slot(survey.keys_since)
+    days, places = np.unique(slots * survey.slot_seconds // DAY, return_inverse=True)
+    rows = np.bincount(places, counts).astype(np.float64)
+    repeated, resent = (_by_day(it, survey.slot_seconds, days) for it in (checked.violations, checked.resent))
+    first = int(np.searchsorted(days, (landing.first_load or 0) // DAY))
+    habitual = resent * is_trickle(resent, rows, first, landing.kind is TableKind.LOG)
+    if not habitual.any():
+        return None
+    # A day is held against a usual one at least, as one row is much of a day that has only begun.
+    usual = max(rounded(typical((rows - repeated)[min(first, len(days) - 1) :]), -1, loss=0.5), 1)
+    originals = np.maximum(rows - repeated, usual)
+    most = float((habitual / originals).max())
+    limit = rounded(
+        min(ROUTINE_MARGIN * most, most + tuning.RESEND_MARGIN * max(most, 1)) + SEVERAL / usual, 1, loss=0.2
+    )
+    if limit >= 1 + 2 * typical(habitual / originals):
+        return Omission(Check.PRIMARY_KEY, columns, "its loader resends so many rows that a replay would not stand out")
+
+    dbt_sql = context.live_sql
+    keys = f"count(distinct {dbt_sql.joined_sql(columns) if len(columns) > 1 else dbt_sql.text_sql(columns[0])})"
+    lacking = [name for name in columns if context.facts.get(NULLS, name) or context.facts.get(BLANKS, name)]
+    findings = [it for it in context.active([Check.PRIMARY_KEY]) if it.columns == columns]
+    is_over = repeated / originals > limit
+    # A replay that is long past would keep the test red, and so hide the next.
+    skipped = [] if findings else days[is_over].astype("datetime64[D]").tolist()
+    filled = (verbatim(dbt_sql.is_present_sql(name)) for name in lacking)
+    return Suggestion(
+        Check.PRIMARY_KEY,
+        NO_REPLAY,
+        f"{EXPECT}expression_between",
+        f"Few of a day's rows repeat {'their' if len(columns) > 1 else 'one'} {wording.listed(columns, most=9)}. "
+        f"The loader sends some twice: up to {wording.percent(most)} more on a day so far. "
+        f"{'It skips the dates listed. ' if skipped else ''}Catches a replay that adds over {wording.percent(limit)} "
+        "to any day. Refresh it when the loader's schedule changes.",
+        columns,
+        arguments={
+            "expression": verbatim(f"(count(*) - {keys}) * 1e0 / greatest({keys}, {usual})"),
+            "max_value": limit,
+            "group_by_columns": [verbatim(dbt_sql.day_sql)],
+            "row_condition": dbt_sql.rows(*filled, context.recent_rows, dbt_sql.not_on(skipped, dbt_sql.day_sql)),
+        },
+        fails_now=findings[-1].message if findings and is_over.any() else None,
+    )
+
+
+def _by_day(by_slot: Mapping[int | None, int], slot_seconds: int, days: Ints) -> Floats:
+    totals = dict.fromkeys(days.tolist(), 0.0)
+    for slot, count in by_slot.items():
+        if slot is not None and slot != LATER and (day := slot * slot_seconds // DAY) in totals:
+            totals[day] += count
+    return np.array(list(totals.values()))
