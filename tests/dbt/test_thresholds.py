@@ -3,6 +3,7 @@
 import re
 from datetime import date, datetime, timedelta
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -324,7 +325,8 @@ def test_a_measure_of_text_is_cast_or_left_out():
     frame = orders().astype({"amount": str})
     made = profiler.suggest({"orders": frame}, as_of=NOW, all=True, measure=["amount", "channel"], config=False)
     assert made.failures == ()
-    assert [test.column_sql for test in made.tests if test.purpose == "average"] == ["CAST(amount AS DOUBLE)"]
+    [value] = (test.column_sql for test in made.tests if test.purpose == "average")
+    assert duckdb.sql(f"SELECT {value} FROM (VALUES ('1.5'), ('n/a')) AS t(amount)").fetchall() == [(1.5,), (None,)]
     assert any(it.columns == ("channel",) and "as numbers" in it.reason for it in made.plans[0].omissions)
 
 
