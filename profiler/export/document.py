@@ -8,6 +8,7 @@ from typing import Any
 from profiler.config.emitting import entry_lines
 from profiler.export.dbt_sql import verbatim
 from profiler.export.plans import Plan
+from profiler.export.project.committed import mentions
 from profiler.export.project.dbt_location import DbtLocation
 from profiler.export.rules.resends import NO_REPLAY
 from profiler.export.suggestion import Suggestion
@@ -68,7 +69,8 @@ def freshness_settings(plan: Plan) -> dict[str, Any]:
     if node and node.loaded_at_field and not node.is_own("loaded_at_field"):
         is_twin = plan.location.source != node.source
         theirs = {"loaded_at_field": verbatim(node.loaded_at_field)} if is_twin else {}
-        return {**theirs, "freshness": dict(freshness.rules)}
+        is_alike = mentions(node.loaded_at_field.casefold(), freshness.column_sql.casefold())
+        return {**theirs, "freshness": dict(freshness.rules if is_alike else freshness.looser_rules)}
     return {"loaded_at_field": freshness.loaded_at_field, "freshness": dict(freshness.rules)}
 
 

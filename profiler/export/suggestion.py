@@ -58,3 +58,5 @@ class Freshness:
 
     loaded_at_field: str
     rules: Mapping[str, Any]
+    column_sql: str  # what the field reads
+    looser_rules: Mapping[str, Any]  # for a field of the user's that reads an earlier time, such as that of creation

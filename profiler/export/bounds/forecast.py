@@ -25,7 +25,7 @@ class Scale:
     alpha: float  # the chance that a partition falls outside its prediction interval
     sharp_drop: float = np.inf  # a drop that is worth a few more false alarms to catch
     rise: float = 1.0  # the upper margin, in lower ones
-    accumulates: bool = False  # each value is the last one and a little more, as in snapshots, so any trend is real
+    accumulates: bool = False  # each value builds on the last, so any trend is real
 
 
 COUNTS = Scale(np.log, np.exp, tuning.MIN_LOG_MARGIN, tuning.COUNT_ALPHA, np.log(tuning.SHARP_DROP), tuning.COUNT_RISE)
@@ -36,6 +36,20 @@ ANGLES = Scale(angle_of, share_of, tuning.MIN_ANGLE_MARGIN, tuning.SHARE_ALPHA)
 def angles_above(floor: float) -> Scale:
     """For shares whose swings below `floor` are chance, and so are no pattern to fit."""
     return replace(ANGLES, forward=lambda share: angle_of(np.maximum(share, floor)))
+
+
+def accumulating(scale: Scale, values: Floats) -> Scale:
+    """For snapshots. They grow by what is added, and not by a share, so a logarithm would overshoot."""
+    if scale.forward is not np.log or not len(values):
+        return replace(scale, accumulates=True)
+    level = values[-1]
+    return replace(
+        scale,
+        forward=lambda value: value / level,
+        back=lambda scaled: scaled * level,
+        sharp_drop=np.inf,
+        accumulates=True,
+    )
 
 
 def signed_logs(unit: float) -> Scale:
@@ -63,9 +77,10 @@ def forecast(scaled: Floats, rhythm: Rhythm, horizon_days: int, scale: Scale) ->
     known = np.flatnonzero(~np.isnan(scaled))
     known = known[known > known[-1] - tuning.FITTED_CYCLES * rhythm.week]
     cells, values = rhythm.place_in_week[known], scaled[known]
-    times = (known - known[-1]) / rhythm.week + tuning.LEVEL_AGE_CYCLES
+    age = 0 if scale.accumulates else tuning.LEVEL_AGE_CYCLES
+    times = (known - known[-1]) / rhythm.week + age
     times *= scale.accumulates or np.ptp(times) >= tuning.MIN_TREND_CYCLES
-    ahead = tuning.LEVEL_AGE_CYCLES + horizon_days / max(7, rhythm.partitions.grain.length.total_seconds() / DAY)
+    ahead = age + horizon_days / max(7, rhythm.partitions.grain.length.total_seconds() / DAY)
 
     # Taking out each cell's means gives the same fit as a column for each cell, and 168 columns would be slow.
     counts = np.bincount(cells, minlength=rhythm.week)

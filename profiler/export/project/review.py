@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from profiler.export.bounds.history import VOLUME
+from profiler.export.document import freshness_settings
 from profiler.export.plans import Plan
 from profiler.export.project.committed import columns_of, edge, mentions, rendered
 from profiler.export.suggestion import Suggestion
@@ -142,8 +143,8 @@ class Review:
                     else Partitions.covering(int(was) - 1, int(was) - 1, grain, context.spec.zone).edges[0]
                 )
                 is_late |= bool(wall_second(written if operator == ">=" else last, context.spec.zone) < due)
-        if node.is_own("freshness") and self.plan.freshness:
-            allowed, to_allow = (_hours(rules) for rules in (node.freshness, self.plan.freshness.rules))
+        if node.is_own("freshness") and (rules := freshness_settings(self.plan).get("freshness")):
+            allowed, to_allow = _hours(node.freshness), _hours(rules)
             is_late |= allowed < min(to_allow, (now - written).total_seconds() / HOUR)
         return "rows are later than it allows" if is_late else None
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from profiler.export import tuning
 from profiler.export.bounds.backtest import Fit, Observed, fit
-from profiler.export.bounds.forecast import Scale
+from profiler.export.bounds.forecast import Scale, accumulating
 from profiler.export.bounds.history import History
 from profiler.export.bounds.limits import Cells, Limits, rounded
 from profiler.export.context import Context
@@ -25,7 +25,8 @@ BY_LAST_WRITE = "rows leave their partition when they are updated"
 
 
 def fitted(context: Context, observed: Observed, scale: Scale, column: str | None, sides: str) -> Fit | None:
-    scale = replace(scale, accumulates=context.landing.kind is TableKind.SNAPSHOTS)
+    if context.landing.kind is TableKind.SNAPSHOTS:
+        scale = accumulating(scale, observed.values[observed.is_known])
     return fit(observed, scale, context.horizon_days, context.tested_now(observed.partitions, column), sides)
 
 

@@ -27,7 +27,7 @@ from profiler.model.findings import Check
 from profiler.model.landing import TableKind
 from profiler.model.metric import FIRST, LAST
 from profiler.model.partitions import Floats, Partitions
-from profiler.model.shape import Encoding
+from profiler.model.shape import Encoding, TimeAxis
 from profiler.model.table import Kind
 
 _A_MONDAY = date(2024, 1, 1)
@@ -39,6 +39,7 @@ class _Patience:
     lag_hours: int
     closed_weekdays: set[int]
     closed_days: set[date]
+    coming_days: tuple[date, ...]  # to the horizon
     evidence: str
     widened: str | None
 
@@ -63,6 +64,16 @@ class _Patience:
     def by_weekday(self) -> list[int]:
         return [self.on(_A_MONDAY + timedelta(days=day), holidays=False) for day in range(7)]
 
+    @property
+    def after_holidays(self) -> dict[str, int]:
+        """The days on which it is longer than on their weekday."""
+        weekly, days = self.by_weekday, self.coming_days if self.closed_days else ()
+        return {str(day): self.on(day) for day in days if self.on(day) != weekly[day.weekday()]}
+
+    @property
+    def longest(self) -> int:
+        return max([*self.by_weekday, *self.after_holidays.values()])
+
 
 def recency_tests(context: Context) -> Iterator[Suggestion | Omission | Freshness]:
     # Later writes thin out the write time's past, and a re-sync erases it. But each new row is a write, so writes
@@ -77,19 +88,14 @@ def recency_tests(context: Context) -> Iterator[Suggestion | Omission | Freshnes
         return
     fitted_on, patience = min(fits, key=lambda fit: sum(fit[1].by_weekday))
     patience, is_date = _no_stricter_than_the_scan(context, patience), dbt_sql.time.kind is Kind.DATE
-    history = fitted_on.history
-    assert history is not None
     what = "write" if context.result.shape.is_by_last_write else "row"
     weekly = patience.by_weekday
     hours = str(weekly[0]) if len(set(weekly)) == 1 else f"{weekly}[{dbt_sql.now()}.weekday()]"
-    ahead = range(context.horizon_days + 1 if patience.closed_days else 0)
-    days = (history.last_day + timedelta(days=count) for count in ahead)
-    after_holidays = {str(day): patience.on(day) for day in days if patience.on(day) != weekly[day.weekday()]}
-    if after_holidays:
+    if after_holidays := patience.after_holidays:
         hours = f"{after_holidays}.get({dbt_sql.now()}.date() | string, {hours})"
     shown = "date()" if is_date else "strftime('%Y-%m-%d %H:%M:%S')"
     start, end = (f"{{{{ {moment}.{shown} }}}}" for moment in (dbt_sql.now(hours), dbt_sql.now()))
-    reach = max([*weekly, *after_holidays.values()])
+    reach = patience.longest
     allowed = wording.counted(min(weekly), "hour") if min(weekly) % 24 else wording.counted(min(weekly) // 24, "day")
     longer = " (more after closed days)" if reach > min(weekly) else ""
     counted_from = ", counted from the end of its date" if is_date else ""
@@ -107,7 +113,12 @@ def recency_tests(context: Context) -> Iterator[Suggestion | Omission | Freshnes
         widened=patience.widened,
         fails_now=_stale_now(context, patience),
     )
-    yield _freshness(context, max(weekly), reach)
+    axis = context.result.shape.loaded_at or dbt_sql.time
+    field = dbt_sql.value_sql(axis.column) if axis.encoding is Encoding.NATIVE else dbt_sql.wall_sql(axis, "UTC")
+    field = f"cast({field} as timestamp)" if axis.kind is Kind.DATE else field  # dbt refuses a DATE
+    earliest, its_patience = fits[-1]
+    looser = _rules(earliest, earliest.dbt_sql.time or axis, _no_stricter_than_the_scan(earliest, its_patience))
+    yield Freshness(verbatim(field), _rules(context, axis, patience), dbt_sql.text_sql(axis.column), looser)
 
 
 def _has_rhythm(context: Context, history: History) -> bool:
@@ -135,7 +146,8 @@ def _patience(context: Context, history: History) -> _Patience:
     is_copy = context.landing.kind is TableKind.SNAPSHOTS
     alarms = int((later > _allowed(earlier, grain, is_copy) * HOUR).sum())
     lag, words = context.delay - (grain is Grain.HOUR), replay_words(None, len(later), grain, alarms)
-    return _Patience(_allowed(silences, grain, is_copy), lag, closed_weekdays, closed_days, *words)
+    coming = tuple(history.last_day + timedelta(days=count) for count in range(context.horizon_days + 1))
+    return _Patience(_allowed(silences, grain, is_copy), lag, closed_weekdays, closed_days, coming, *words)
 
 
 def _silences(history: History, closed_weekdays: set[int], closed_days: set[date]) -> Floats:
@@ -181,15 +193,10 @@ def _stale_now(context: Context, patience: _Patience) -> str | None:
     return context.reason([Check.RECENCY], (), f"the newest row is from {wording.day(newest)}")
 
 
-def _freshness(context: Context, usual: int, longest: int) -> Freshness:
-    """dbt takes one limit for all days, reads a time without a zone as UTC, and refuses a DATE."""
-    dbt_sql, shape = context.dbt_sql, context.result.shape
-    axis = shape.loaded_at or shape.time
-    assert axis is not None
-    field = dbt_sql.value_sql(axis.column) if axis.encoding is Encoding.NATIVE else dbt_sql.wall_sql(axis, "UTC")
-    extra = 0
-    if axis.kind is Kind.DATE:
-        field, extra = f"cast({field} as timestamp)", 24
+def _rules(context: Context, axis: TimeAxis, patience: _Patience) -> dict[str, object]:
+    """Those of `freshness`. dbt takes one limit for all days, and reads a time without a zone as UTC."""
+    dbt_sql, usual, longest = context.dbt_sql, max(patience.by_weekday), patience.longest
+    extra = 24 if axis.kind is Kind.DATE else 0
     if axis.kind is not Kind.INSTANT:
         offsets = (context.now.replace(month=month, day=1).utcoffset() or timedelta() for month in (1, 7))
         extra += whole_hours(max(timedelta(), *(-offset for offset in offsets)))
@@ -199,4 +206,4 @@ def _freshness(context: Context, usual: int, longest: int) -> Freshness:
     }
     if dbt_sql.filter_sql:
         rules["filter"] = verbatim(dbt_sql.filter_sql)
-    return Freshness(verbatim(field), rules)
+    return rules

@@ -16,7 +16,7 @@ from profiler.export.suggestion import EXPECT, Omission, Suggestion
 from profiler.metrics.presence import BLANKS, NULLS
 from profiler.model import wording
 from profiler.model.calendar import DAY, LATER
-from profiler.model.findings import Check
+from profiler.model.findings import Check, Severity
 from profiler.model.landing import TableKind
 from profiler.model.partitions import Floats, Ints
 from profiler.model.profile import KeyCheck
@@ -51,10 +51,12 @@ def replay_test(context: Context, checked: KeyCheck) -> Suggestion | Omission | 
     dbt_sql = context.live_sql
     keys = f"count(distinct {dbt_sql.joined_sql(columns) if len(columns) > 1 else dbt_sql.text_sql(columns[0])})"
     lacking = [name for name in columns if context.facts.get(NULLS, name) or context.facts.get(BLANKS, name)]
-    findings = [it for it in context.active([Check.PRIMARY_KEY]) if it.columns == columns]
+    faults = [
+        it for it in context.active([Check.PRIMARY_KEY]) if (it.columns, it.severity) == (columns, Severity.ERROR)
+    ]
     is_over = repeated / originals > limit
     # A replay that is long past would keep the test red, and so hide the next.
-    skipped = [] if findings else days[is_over].astype("datetime64[D]").tolist()
+    skipped = [] if faults else days[is_over].astype("datetime64[D]").tolist()
     filled = (verbatim(dbt_sql.is_present_sql(name)) for name in lacking)
     return Suggestion(
         Check.PRIMARY_KEY,
@@ -71,7 +73,7 @@ def replay_test(context: Context, checked: KeyCheck) -> Suggestion | Omission | 
             "group_by_columns": [verbatim(dbt_sql.day_sql)],
             "row_condition": dbt_sql.rows(*filled, context.recent_rows, dbt_sql.not_on(skipped, dbt_sql.day_sql)),
         },
-        fails_now=findings[-1].message if findings and is_over.any() else None,
+        fails_now=faults[-1].message if faults and is_over.any() else None,
     )
 
 
