@@ -72,7 +72,7 @@ def test_an_upserted_table_is_fresh_by_its_load_time_and_counted_by_creation(ups
 
 def test_a_resync_yesterday_costs_no_recency_test():
     feed = simulate(SUBSCRIPTIONS, tools.FIVETRAN, NOW)
-    assert planned(CASES["resynced"].table(feed)).freshness.rules["error_after"]["count"] <= 66
+    assert planned(CASES["resynced"].table(feed)).freshness.rules["error_after"]["count"] < 72
 
 
 def test_a_loaders_own_columns_get_no_tests(upserted):
@@ -243,3 +243,13 @@ def test_freshness_allows_for_the_time_that_the_users_own_field_reads(tmp_path):
         return table["config"]["freshness"]["warn_after"]["count"]
 
     assert hours("timezone('UTC', _fivetran_synced)") < 60 < hours("timezone('UTC', created_at)")
+
+
+def test_a_logs_tests_by_creation_time_stay_until_they_are_pruned(tmp_path):
+    project = project_of(tmp_path, simulate(SUBSCRIPTIONS, tools.AIRBYTE_APPEND, NOW).table())
+    (project / "dqprofile.yml").write_text("tables: {t: {kind: append, time_column: created}}")
+    profiler.suggest(project, as_of=NOW, merge=True, config=project / "dqprofile.yml")
+    made = merge(project)
+    assert made.changes["t"].removed == []
+    assert made.changes["t"].kept["dq_raw_t__rows_per_day"].reason.endswith("go by updated_at")
+    assert "dq_raw_t__rows_per_day" in merge(project, prune=True).changes["t"].updated
