@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 
 import numpy as np
 
-from profiler.checks.keys.trickle import is_trickle
+from profiler.checks.keys.trickle import trickle
 from profiler.export import tuning
 from profiler.export.bounds.backtest import typical
 from profiler.export.bounds.limits import rounded
@@ -15,10 +15,9 @@ from profiler.export.dbt_sql import verbatim
 from profiler.export.suggestion import EXPECT, Omission, Suggestion
 from profiler.metrics.presence import BLANKS, NULLS
 from profiler.model import wording
-from profiler.model.calendar import DAY, LATER
+from profiler.model.calendar import Grain
 from profiler.model.findings import Check, Severity
-from profiler.model.landing import TableKind
-from profiler.model.partitions import Floats, Ints
+from profiler.model.partitions import Floats, Partitions
 from profiler.model.profile import KeyCheck
 from profiler.tuning import ROUTINE_MARGIN, SEVERAL
 
@@ -28,24 +27,23 @@ NO_REPLAY = "no_replay"
 def replay_test(context: Context, checked: KeyCheck) -> Suggestion | Omission | None:
     """None where the loader has no such habit."""
     survey, landing, columns = context.survey, context.landing, checked.key.columns
-    if not any(checked.resent.values()) or checked.is_of_current or not survey.census.span:
+    if not any(checked.violations.values()) or checked.is_of_current or not survey.census.span:
         return None
+    days = Partitions.covering(*survey.census.span, Grain.DAY, context.spec.zone)
     slots, counts = survey.rows_by_slot(survey.keys_since)
-    days, places = np.unique(slots * survey.slot_seconds // DAY, return_inverse=True)
-    rows = np.bincount(places, counts).astype(np.float64)
-    repeated, resent = (_by_day(it, survey.slot_seconds, days) for it in (checked.violations, checked.resent))
-    first = int(np.searchsorted(days, (landing.first_load or 0) // DAY))
-    habitual = resent * is_trickle(resent, rows, first, landing.kind is TableKind.LOG)
+    rows = _by_day(zip(slots.tolist(), counts.tolist(), strict=True), survey.slot_seconds, days)
+    repeated, resent = (_by_day(it.items(), survey.slot_seconds, days) for it in (checked.violations, checked.resent))
+    habitual = trickle(repeated, resent, rows, days, landing, checked.may_tie)
     if not habitual.any():
         return None
     # A day is held against a usual one at least, as one row is much of a day that has only begun.
-    usual = max(rounded(typical((rows - repeated)[min(first, len(days) - 1) :]), -1, loss=0.5), 1)
+    usual = max(rounded(typical((rows - repeated)[habitual > 0]), -1, loss=0.5), 1)
     originals = np.maximum(rows - repeated, usual)
     most = float((habitual / originals).max())
     limit = rounded(
         min(ROUTINE_MARGIN * most, most + tuning.RESEND_MARGIN * max(most, 1)) + SEVERAL / usual, 1, loss=0.2
     )
-    if limit >= 1 + 2 * typical(habitual / originals):
+    if limit >= 1 + 2 * typical((habitual / originals)[habitual > 0]):
         return Omission(Check.PRIMARY_KEY, columns, "its loader resends so many rows that a replay would not stand out")
 
     dbt_sql = context.live_sql
@@ -56,7 +54,7 @@ def replay_test(context: Context, checked: KeyCheck) -> Suggestion | Omission | 
     ]
     is_over = repeated / originals > limit
     # A replay that is long past would keep the test red, and so hide the next.
-    skipped = [] if faults else days[is_over].astype("datetime64[D]").tolist()
+    skipped = [] if faults else days.days[is_over].tolist()
     filled = (verbatim(dbt_sql.is_present_sql(name)) for name in lacking)
     return Suggestion(
         Check.PRIMARY_KEY,
@@ -77,9 +75,9 @@ def replay_test(context: Context, checked: KeyCheck) -> Suggestion | Omission | 
     )
 
 
-def _by_day(by_slot: Mapping[int | None, int], slot_seconds: int, days: Ints) -> Floats:
-    totals = dict.fromkeys(days.tolist(), 0.0)
-    for slot, count in by_slot.items():
-        if slot is not None and slot != LATER and (day := slot * slot_seconds // DAY) in totals:
-            totals[day] += count
-    return np.array(list(totals.values()))
+def _by_day(by_slot: Iterable[tuple[int | None, float]], slot_seconds: int, days: Partitions) -> Floats:
+    totals = np.zeros(len(days))
+    for slot, count in by_slot:
+        if slot is not None and days.edges[0] <= slot * slot_seconds < days.edges[-1]:
+            totals[days.index_of(slot * slot_seconds)] += count
+    return totals
