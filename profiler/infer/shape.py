@@ -140,6 +140,7 @@ def _with_maturity(
             due=maturity.due(),
             filled_at_once=frozenset(name for name in waits if not maturity.fills_in(name)),
         ),
+        later_times=frozenset(time.name for time in later if time is not created),
         settles_after={name: timedelta(hours=math.ceil(wait / HOUR)) for name, wait in waits.items()},
     )
 

@@ -81,6 +81,7 @@ class Shape:
     is_series: bool = False  # one reading a period, each an aggregate already
     # Columns that are filled in or changed after their row arrives, and how long that takes.
     settles_after: Mapping[str, timedelta] = field(default_factory=dict)
+    later_times: frozenset[str] = frozenset()  # the times that are neither the axis nor a stamp
     primary_key: PrimaryKey | None = None
     foreign_keys: tuple[ForeignKey, ...] = ()
     notes: tuple[str, ...] = ()
@@ -93,6 +94,9 @@ class Shape:
     def moves(self, column: str) -> bool:
         """Whether a column is filled in or changed after its row, or the row's first version, has arrived."""
         return column in self.settles_after or column in self.landing.stages
+
+    def fills_in(self, column: str) -> bool:
+        return self.moves(column) and column not in self.landing.filled_at_once
 
     def wait(self, check: Check, column: str) -> timedelta:
         """How old a row must be for a check of this column to be fair."""

@@ -28,7 +28,7 @@ def check(evidence: Evidence) -> CheckResult:
         if name in due:
             missing, among = (profile[metric, name, due[name]] for metric in (DUE_MISSING, DUE))
             result.add(raised_share(evidence, name, Symptom.MISSING, missing, among))
-        elif not shape.moves(name) or name in shape.landing.filled_at_once:
+        elif not shape.fills_in(name):
             result.add(raised_share(evidence, name, Symptom.MISSING, rows - profile[PRESENT, name], rows))
     for name in profile.columns_with(LOG_SUM):
         result.add(other_units(evidence, name))

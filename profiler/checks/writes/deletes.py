@@ -10,6 +10,7 @@ from profiler import tuning
 from profiler.baselines.arrays import ratio, sum_before
 from profiler.checks.evidence import Evidence
 from profiler.metrics.labels import LABEL
+from profiler.metrics.presence import PRESENT
 from profiler.model import wording
 from profiler.model.calendar import DAY, Grain, moment_at
 from profiler.model.findings import Check, Finding, Severity, Symptom
@@ -49,25 +50,29 @@ def mass_deletes(table: str, shape: Shape, deletes: Aggregates, clock: str, rows
 
 
 def mass_flags(writes: Evidence, by_creation: Profile) -> list[Finding]:
-    """A flag of any name that was set on much of the table at once, and that new rows do not begin with."""
-    profile, findings = writes.profile, []
+    """A flag or a time of any name that was set on much of the table at once, and that new rows do not begin with."""
+    profile, shape, findings = writes.profile, writes.shape, []
+    rows, newest = profile[READ], slice(-writes.rhythm.week, None)
     for key, counts in profile.values.items():
-        if key.metric is not LABEL or len(writes.shape.categories[key.column]) != 2 or key not in by_creation.values:
+        is_flag = key.metric is LABEL and len(shape.categories[key.column]) == 2
+        is_time = key.metric is PRESENT and key.column in shape.later_times
+        if not (is_flag or is_time) or key not in by_creation.values:
             continue
-        rows, newest = profile[READ], slice(-writes.rhythm.week, None)
-        usual = ratio(sum_before(counts), sum_before(rows) * (sum_before(rows) >= tuning.MANY))
-        is_mass = (counts >= max(tuning.GROSS_DELETE * rows.sum(), tuning.GROSS_SCAN_ROWS)) & (usual < 0.15)
         if by_creation.values[key][newest].sum() > 0.75 * by_creation[READ][newest].sum():
             continue
-        for place in np.flatnonzero(is_mass & (counts >= 0.6 * rows)).tolist():
+        usual = ratio(sum_before(counts), sum_before(rows) * (sum_before(rows) >= tuning.MANY))
+        is_mass = (counts >= max(tuning.GROSS_DELETE * rows.sum(), tuning.GROSS_SCAN_ROWS)) & (usual < 0.2)
+        for place in np.flatnonzero(
+            is_mass & (counts >= 0.6 * rows) & (rows < tuning.WHOLE_LOAD * rows.sum())
+        ).tolist():
             run, share = range(place, place + 1), counts[place] / rows.sum()
             label = (
-                f"'{key.argument}'" if writes.shape.may_name(key.column, counts[place], key.argument) else "one value"
+                f" to '{key.argument}'" if is_flag and shape.may_name(key.column, counts[place], key.argument) else ""
             )
             message = (
-                f"{key.column} was set to {label} in {wording.counted(counts[place], 'row')} "
-                f"({wording.percent(share)} of all) {writes.when(run)}; "
-                f"{wording.percent(usual[place])} of the rows written before have it"
+                f"{key.column} was set{label} in {wording.counted(counts[place], 'row')} "
+                f"({wording.percent(share)} of all) {writes.when(run)}, "
+                f"against {wording.percent(usual[place])} of the rows written before"
             )
             details = {"observed": float(counts[place] / rows[place]), "expected": float(usual[place])}
             findings.append(

@@ -12,6 +12,7 @@ from profiler.checks.writes.spells import is_unlike_its_past, spells
 from profiler.metrics.numbers import FINITE, LOG_SQUARES, LOG_SUM, MAX, MIN, ZEROS
 from profiler.model import wording
 from profiler.model.findings import Check, SeriesKey, Severity, Symptom
+from profiler.model.landing import TableKind
 from profiler.model.partitions import Bools, Floats
 from profiler.model.profile import Profile
 
@@ -22,7 +23,8 @@ def other_units(evidence: Evidence, name: str) -> CheckResult:
     count = profile[FINITE, name] - profile[ZEROS, name]
     sums = np.array([profile[LOG_SUM, name], profile[LOG_SQUARES, name]])
     size, squares = ratio(sums, count)
-    is_telling, is_doubtful = count >= tuning.SEVERAL, is_unlike_its_past(evidence) | evidence.shape.moves(name)
+    is_telling, is_doubtful = count >= tuning.SEVERAL, is_unlike_its_past(evidence)
+    is_doubtful |= evidence.shape.moves(name) and evidence.shape.landing.kind is not TableKind.SNAPSHOTS
 
     def moved(usual: Floats) -> tuple[Floats, Floats, Floats]:
         """pL, p, and the variance before."""

@@ -50,7 +50,7 @@ def single_nominees(table: SampledTable, other_nouns: Collection[str]) -> list[N
     """Best first. `other_nouns` are what the rows of the other tables are."""
     ranked = []
     for name, values in table.discrete.items():
-        if name in table.measures or table.is_bookkeeping(name):
+        if name in table.measures or table.is_bookkeeping(name) or table.shape.fills_in(name):
             continue
         repeats = _repeats(table, values)
         nominee = _nominee(table, name, values, other_nouns, len(repeats) / max(len(table.own_originals), 1))

@@ -10,6 +10,7 @@ import numpy as np
 from profiler.config.spec import TableSettings
 from profiler.infer import vocabulary
 from profiler.infer.landing.markers import marked
+from profiler.infer.landing.stamps import is_batched
 from profiler.infer.landing.versions import FEWEST_PAIRS, Versions
 from profiler.infer.names import endings, is_identifier, says, stem, table_words, words
 from profiler.infer.sample import Sample
@@ -87,6 +88,7 @@ class HistorySearch:
             distinct = len(self.sample.columns[name].distinct)
             is_unique = distinct == self.sample.columns[name].present
             is_doubtful = name in self.measures or (is_unique and not self._is_blind)
+            is_doubtful |= self.sample.columns[name].filled_share < 0.998
             return not self._is_own_id(name), is_doubtful, not is_identifier(name), -distinct
 
         yield from ((name,) for name in sorted(names, key=rank)[:_MOST_TRIED])
@@ -145,8 +147,8 @@ class HistorySearch:
             return False
         if self._is_announced or versions.is_numbered(time):
             return True
-        stamps = [it for it in versions.clocks if role_of(it.name) is Role.LOADED or is_load_time(it.name)]
-        since = min(np.nanmin(it.seconds) for it in stamps or [time])
+        stamps = [it for it in versions.clocks if is_load_time(it.name) or (it is not time and is_batched(it))]
+        since = min(float(np.nanquantile(it.seconds, 0.02)) for it in stamps or [time])
         if not versions.have_always_repeated(time, since) or (
             versions.unchanged_share(time) > MOST and stamps == [time]
         ):
@@ -165,7 +167,7 @@ class HistorySearch:
             )
         # Events that carry their user's details look much the same, but are already judged by their own time.
         is_event = self.event is not None and self.event.name == time.name and versions.has_row_id
-        return (is_named or not is_event) and _begin_at_creation(versions, time)
+        return (is_named or not is_event) and _begin_at_creation(versions, time, since)
 
     def _history(self, kind: TableKind, versions: Versions, time: TimeColumn) -> History:
         version = (time.name, *(versions.tie_breaker(time) if kind is TableKind.LOG else ()))
@@ -179,7 +181,10 @@ class HistorySearch:
         return History(kind, versions, time, (*versions.key, *version) if holds else ())
 
 
-def _begin_at_creation(versions: Versions, time: TimeColumn) -> bool:
+def _begin_at_creation(versions: Versions, time: TimeColumn, since: float) -> bool:
+    """Most of the entities that were created since the log began have a row from just then."""
     assert versions.created
-    delays = (time.seconds - versions.created.seconds)[versions.rows]
-    return bool((delays >= -DAY).mean() >= MOST and (delays <= 2 * DAY).sum() >= 0.1 * versions.entities)
+    rows, created = versions.rows, versions.created.seconds
+    recent = rows[created[rows] >= since]
+    prompt = recent[time.seconds[recent] - created[recent] <= 2 * DAY]
+    return len(np.unique(versions.entity[prompt])) >= max(len(np.unique(versions.entity[recent])) / 4, FEWEST_PAIRS)

@@ -11,6 +11,7 @@ from profiler.infer.landing.loads import Clocks
 from profiler.infer.landing.logs import history_clocks, told_history_clocks
 from profiler.infer.landing.markers import delete_marker, operation_column
 from profiler.infer.landing.single_rows import SingleRows
+from profiler.infer.landing.stamps import names_load
 from profiler.infer.sample import Sample
 from profiler.infer.time.columns import TimeColumn
 from profiler.model.landing import Landing
@@ -41,4 +42,9 @@ def infer_clocks(
         clocks = told_history_clocks(landing, times, settings)
     else:
         clocks = SingleRows(sample, times, event, shape.categories, settings).clocks(landing)
+    if clocks.loaded:
+        own = clocks.landing.own_columns | {
+            name for name, it in sample.columns.items() if names_load(it, clocks.loaded)
+        }
+        clocks = replace(clocks, landing=replace(clocks.landing, own_columns=own - {event.name if event else ""}))
     return clocks if settings.time_column is None else replace(clocks, event=event)

@@ -40,12 +40,20 @@ def load_time(
         return times[told]
     delays: dict[TimeColumn, tuple[bool, float]] = {}
     for time in times.values():
-        is_stamp = is_load_time(time.name) or (time.name in moving and is_batched(time))
+        is_stamp = is_load_time(time.name) or (
+            time.name in moving and earlier is not None and _follows_closely(time, earlier)
+        )
         if earlier and time is not earlier and is_stamp and not time.doubt and time.values.filled_share >= MOST:
             delay = time.seconds - earlier.seconds
             if np.isfinite(delay).any() and (middle := float(np.nanmedian(delay))) >= -DAY:
                 delays[time] = (role_of(time.name) is Role.LOADED, middle)
     return max(delays, key=delays.__getitem__, default=None)
+
+
+def _follows_closely(time: TimeColumn, changed: TimeColumn) -> bool:
+    """Under any name, a load time is shared by many rows, and ends when the changes do. A promised time runs on."""
+    is_known = len(time.known) and len(changed.known)
+    return bool(is_known and is_batched(time) and -HOUR < time.known[-1] - changed.quantile(0.999) < 3 * DAY)
 
 
 def with_loads(
@@ -80,6 +88,7 @@ def with_loads(
 
 def bulk_note(span: tuple[int, int], loaded: TimeColumn) -> str:
     share = ((loaded.seconds >= span[0]) & (loaded.seconds < span[1])).mean()
-    what = "the first load or a full re-sync" if span[0] <= loaded.known[0] else "a re-sync or a backfill"
+    is_first = span[0] <= loaded.known[0]
+    what = "by the first load or a full re-sync, which is no fault" if is_first else "as by a re-sync or a backfill"
     when = wording.day(moment_at(span[0], loaded.scope.zone))
-    return f"about {share:.0%} of the rows were stamped on {when} by {what}, which is no fault"
+    return f"about {share:.0%} of the rows were stamped on {when} {what}"

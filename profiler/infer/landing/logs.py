@@ -40,7 +40,7 @@ def history_clocks(
         loaded = load_time(times, changed, loaded_at)
         clocks = with_loads(landing, changed, loaded)
         clocks = replace(clocks, landing=replace(clocks.landing, first_load=None))
-    stages -= clocks.landing.own_columns | {time.name for time in versions.clocks}
+    stages -= clocks.landing.own_columns | {changed.name, (clocks.loaded or changed).name}
     return replace(clocks, landing=replace(clocks.landing, stages=stages, filled_at_once=stages - filled_in))
 
 

@@ -186,16 +186,17 @@ class Maturity:
             lacking = np.isin(values.codes, np.flatnonzero(shares <= 0.02))
             rest = self._old & ~lacking
             if status != name and lacking[self._newest].any() and rest.any() and outcome[rest].any():
-                # Judged on old rows, so that a fault in new ones cannot make their label look like an early one.
-                is_due = [
-                    (rows := self._old & (values.codes == code)).any() and outcome[rows].mean() >= MOST
-                    for code in range(len(values.distinct))
+                due = [
+                    label for code, label in enumerate(values.distinct) if self._is_due(values.codes == code, outcome)
                 ]
-                if not (lacking & self._old & outcome).sum() > 0.02 * (lacking & self._old).sum():
-                    return Marker(
-                        status, tuple(str(it) for it, due in zip(values.distinct, is_due, strict=True) if due)
-                    )
+                return Marker(status, tuple(map(str, due)))
         return None
+
+    def _is_due(self, rows: Bools, outcome: Bools) -> bool:
+        """Judged on old rows, which a new fault has not reached. But those that kept an early label are odd ones."""
+        is_early = rows[self._newest].mean() > 2 * rows[self._old].mean()
+        judged = rows if is_early else rows & self._old
+        return bool(judged.any() and outcome[judged].mean() >= (1 if is_early else MOST))
 
     def _comes_with_updates(self, outcome: Bools, is_named: bool = False) -> bool:
         """Rows that were written once lack it, and not merely because they are the newest."""
@@ -238,4 +239,12 @@ class Maturity:
         if len(delays) < _FEWEST_ROWS:
             return 0
         most, nearly_all = np.quantile(delays, share), np.quantile(delays, 0.99)
-        return float(max(min(nearly_all, 2 * most), 0))
+        return min(float(max(min(nearly_all, 2 * most), 0)) + DAY, self._stopped_for(outcome) / 2 or np.inf)
+
+    def _stopped_for(self, outcome: Bools) -> float:
+        """The age below which no row has it, if rows always got it far sooner. Waiting would hide that."""
+        assert self.stamp
+        first = float(np.nanmin(self._age[outcome], initial=np.inf))
+        quick = np.sort(self._age[outcome & (self.stamp.delays < first / 2) & (self._age < first + 60 * DAY)])
+        is_steady = len(quick) >= _NEWEST_ROWS and np.diff(quick).max() < first / 2 < np.ptp(quick) / 4
+        return first if is_steady and first > 5 * DAY else 0

@@ -40,13 +40,16 @@ class SingleRows:
         if event and self.settings.time_column is None and self._is_later_stage(event):
             return replace(self, event=None).clocks(landing)
         stamp = None if told in (TableKind.APPEND, TableKind.STATIC) else self._rewritten_stamp()
-        if stamp and event is stamp.time and not self.settings.time_column:
+        if stamp and not self.settings.time_column:
+            stamp = self._from_creation(stamp)
             event = stamp.created
         created = stamp.created if stamp else event
         written = stamp.time if stamp else self._lone_stamp(landing)
         loaded = load_time(self.times, created, self.settings.loaded_at) or (
             written if written and self._is_load(written) else None
         )
+        if stamp and not loaded:
+            loaded = load_time(self.times, stamp.time, None, self.times.keys() - {stamp.created.name})
         whole = self._whole_load(created) if told in (None, TableKind.RELOADED) else None
         if whole:
             loaded, written = whole, None if written is whole else written
@@ -102,13 +105,9 @@ class SingleRows:
             name = stamp.time.name
             is_plain = role_of(name) is Role.CHANGED or says(name, vocabulary.CHANGE_TIMES - {"last", "latest"})
             is_load = self._is_load(stamp.time)
-            return (
-                stamp.time is event,
-                not is_plain or is_load,
-                not is_load,
-                not is_change_time(name),
-                -stamp.time.quantile(0.5),
-            )
+            # `last_order_at` is rewritten too, but not by every change.
+            is_partial = is_change_time(name) and not is_plain
+            return stamp.time is event, not is_plain or is_load, is_partial, is_load, -stamp.time.quantile(0.5)
 
         is_told = self.settings.kind is not None
         for stamp in sorted((stamp for stamp in stamps if self._may_be_rewritten(stamp)), key=rank):
@@ -116,6 +115,17 @@ class SingleRows:
             if stamp.is_rewritten(self.categories) or (is_told and is_named):
                 return stamp
         return None
+
+    def _from_creation(self, stamp: Stamp) -> Stamp:
+        """A row may tell of something that happened days before it was created, as a claim does of a loss."""
+        for time in self.times.values():
+            other, lead = Stamp(self.sample, time, stamp.time), time.seconds - stamp.created.seconds
+            if self._is_stamp(time) or time is stamp.time or time.values.filled_share < 0.99 or time.doubt:
+                continue
+            is_between = (lead >= 0).mean() >= 0.98 and (lead > 2 * DAY).mean() >= 0.25 and other.is_plausible()
+            if is_between and other.least_delay < DAY and other.touched.mean() > 0.5 * stamp.touched.mean():
+                return other
+        return stamp
 
     def _may_be_rewritten(self, stamp: Stamp) -> bool:
         name, origin = stamp.time.name, stamp.created.name

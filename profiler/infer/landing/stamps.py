@@ -13,7 +13,7 @@ from profiler.infer.names import says
 from profiler.infer.sample import Sample
 from profiler.infer.time.axis import is_change_time, is_load_time
 from profiler.infer.time.columns import TimeColumn, today
-from profiler.infer.values import MOST
+from profiler.infer.values import MOST, Values, joined
 from profiler.model.calendar import DAY, HOUR
 from profiler.model.loaders import Role, role_of
 from profiler.model.partitions import Bools, Floats
@@ -21,7 +21,7 @@ from profiler.model.partitions import Bools, Floats
 _FEWEST_ROWS = 8
 _NEWEST_ROWS = 40
 _ONE_LOAD = 3 * HOUR
-_BULK_SHARE, _BULK_FACTOR = 0.05, 8  # of all rows, and times the rows of an ordinary load
+_BULK_SHARE, _BULK_FACTOR = 0.05, 4  # of all rows, and times the rows of an ordinary load
 
 
 def is_one_load(time: TimeColumn) -> bool:
@@ -31,6 +31,13 @@ def is_one_load(time: TimeColumn) -> bool:
 def is_batched(time: TimeColumn) -> bool:
     """Many rows share each value, as those of one load do."""
     return time.has_clock and 3 * len(time.values.distinct) <= time.values.present
+
+
+def names_load(values: Values, loaded: TimeColumn) -> bool:
+    """A file's name or a job's number, which goes one to one with a load time."""
+    loads = len(loaded.values.distinct)
+    is_alike = values is not loaded.values and len(values.distinct) == loads > 2 and is_batched(loaded)
+    return is_alike and joined(values.codes, loaded.values.codes).max() <= loads
 
 
 def bulk_loads(loaded: TimeColumn, earlier: TimeColumn | None) -> list[tuple[int, int]]:

@@ -11,6 +11,7 @@ import numpy as np
 from profiler import tuning
 from profiler.infer import vocabulary
 from profiler.infer.landing.markers import flag, marked
+from profiler.infer.landing.stamps import names_load
 from profiler.infer.names import is_identifier, says
 from profiler.infer.sample import Sample
 from profiler.infer.time.axis import is_change_time, is_load_time
@@ -107,7 +108,9 @@ class Versions:
             for time in self.times.values()
             if self.varies(time.name) < 1 - MOST and self._is_stamp(time) and len(time.values.distinct) > FEWEST_PAIRS
         ]
-        return max(fixed, key=lambda time: float(np.nanmean(time.seconds[self.rows])), default=None)
+        first = np.fmin.reduce([np.full(self.sample.rows, np.nan), *(time.seconds for time in self.clocks)])[self.rows]
+        earlier = [time for time in fixed if (time.seconds[self.rows] > first + DAY).mean() <= 0.02]
+        return max(earlier, key=lambda time: float(np.nanmean(time.seconds[self.rows])), default=None)
 
     @cached_property
     def _content(self) -> list[str]:
@@ -116,6 +119,7 @@ class Versions:
         return [
             name
             for name in names[:_MOST_COMPARED]
+            if not any(names_load(self.sample.columns[name], time) for time in self.clocks)
             if name not in self.times and equal_pairs(self.sample.columns[name].codes) < 0.3 * self.sample.rows**2
         ]
 
@@ -174,11 +178,12 @@ class Versions:
     def change_time(self) -> TimeColumn | None:
         """Of the moving times, the one that a loader or its name vouches for, or else the first."""
 
-        def rank(time: TimeColumn) -> tuple[bool, bool, bool, bool, bool]:
+        def rank(time: TimeColumn) -> tuple[bool, ...]:
             name = time.name
             return (
                 role_of(name) is not Role.CHANGED,
                 self.closing(time) is None,
+                bool(np.isnan(time.seconds[self.rows]).mean() > 0.005),
                 role_of(name) is not None or is_load_time(name),
                 not is_change_time(name),
                 self.varies(name) < 0.8,
