@@ -73,6 +73,12 @@ def test_a_merge_that_broke_does_not_make_a_log():
     assert ("error", "primary_key", "id") in alarms(result)
 
 
+@pytest.mark.parametrize("ids", [1, 5, 2000])
+def test_ids_that_collide_do_not_make_a_log(ids):
+    table = feed(ORDERS, home_made.REPLICA).table()[["id", "created_at", "amount", "customer_id"]]
+    assert landing(scan(table.assign(id=table["id"] % ids))).kind == "append"
+
+
 def test_the_lines_of_an_order_are_not_its_versions():
     orders = feed(ORDERS, home_made.REPLICA).table()
     rng = np.random.default_rng(0)

@@ -81,7 +81,7 @@ class HistorySearch:
             for name, values in self.sample.columns.items()
             if name not in self.times and role_of(name) is None and (not declared or declared.columns != (name,))
             if (values.is_text or values.is_whole) and values.filled_share >= 0.9
-            if len(values.distinct) > FEWEST_PAIRS or self._is_own_id(name)
+            if len(values.distinct) > (1 if self._is_own_id(name) else FEWEST_PAIRS)
         ]
 
         def rank(name: str) -> tuple[bool, bool, bool, int]:
@@ -155,7 +155,7 @@ class HistorySearch:
             return False
         is_named = is_change_time(time.name) or role_of(time.name) is not None
         if is_own:
-            is_common = versions.repeats >= 0.2 * len(versions.rows)
+            is_common = versions.repeats >= 0.2 * len(versions.rows) and versions.keeps_content
             return (is_named or versions.created is not None or is_common) and not versions.are_parts
         if versions.tied_share((time.name, *versions.tie_breaker(time))) > 1 - MOST:
             return False

@@ -43,8 +43,8 @@ def infer_clocks(
     else:
         clocks = SingleRows(sample, times, event, shape.categories, settings).clocks(landing)
     if clocks.loaded:
-        own = clocks.landing.own_columns | {
-            name for name, it in sample.columns.items() if names_load(it, clocks.loaded)
+        batches = {
+            name for name, values in sample.columns.items() if name not in times and names_load(values, clocks.loaded)
         }
-        clocks = replace(clocks, landing=replace(clocks.landing, own_columns=own - {event.name if event else ""}))
+        clocks = replace(clocks, landing=replace(clocks.landing, own_columns=clocks.landing.own_columns | batches))
     return clocks if settings.time_column is None else replace(clocks, event=event)

@@ -264,7 +264,7 @@ class Versions:
         numbers = (
             values.by_row(values.numbers)
             for name, values in self.sample.columns.items()
-            if not values.is_text and name not in self.times and not self._is_row_id(name)
+            if values.is_whole and name not in self.times and values.present and values.numbers[0] in (0, 1)
         )
         is_counted = len(one) >= FEWEST_PAIRS and any((it[other] - it[one] == 1).mean() >= MOST for it in numbers)
         return is_counted or self.superseded(time) is not None
