@@ -16,7 +16,7 @@ from profiler.measure.survey import Survey
 from profiler.metrics.comparisons import DUE, DUE_MISSING
 from profiler.metrics.labels import LABEL
 from profiler.metrics.text import LENGTH
-from profiler.model.calendar import ANCIENT, LATER
+from profiler.model.calendar import ANCIENT, LATER, Grain
 from profiler.model.landing import TableKind
 from profiler.model.metric import ROWS, MetricKey
 from profiler.model.profile import Aggregates
@@ -37,7 +37,9 @@ def read_writes(survey: Survey, spec: Spec) -> Writes | None:
         return None
     scope = replace(survey.live_scope, time=axis)
     census, counted_since = affordable_census(partial(read_census, survey.engine, scope), scope, spec, None)
-    grain = infer_grain(census)
+    # A re-sync leaves only stragglers in the days before it, which say nothing of the loader's rhythm.
+    is_daily = survey.grain is Grain.DAY and len(census.dates) > 2 and census.dates[-1] - census.dates[-3] <= 4
+    grain = Grain.DAY if is_daily else infer_grain(census)
     # A load time has no lag of its own.
     shape = replace(shape, time=axis, lag=None if axis == shape.loaded_at else shape.lag)
     plan = reading_plan(scope, spec, grain, census, counted_since)

@@ -1,8 +1,9 @@
 """Healthy tables that resemble another kind, or a fault."""
 
-from benchmarks.landings.businesses import SUBSCRIPTIONS
-from benchmarks.landings.tools import DLT_SCD2, MELTANO
-from tests.daily.loaders import feed_of, paused, table_on
+from benchmarks.landings.businesses import SUBSCRIPTIONS, TICKETS
+from benchmarks.landings.cases import in_cents
+from benchmarks.landings.tools import DLT_SCD2, MELTANO, STITCH
+from tests.daily.loaders import badly_updated, feed_of, paused, resynced, table_on
 from tests.daily.stories import alarms, orders, scan
 
 
@@ -21,3 +22,9 @@ def test_the_load_that_catches_up_after_a_pause_is_no_second_fault():
     result = scan(7, state=None, orders=table_on(7, paused(feed_of(DLT_SCD2), 3, 6)))
     assert alarms(result) == [("orders", "completeness", "gap", "error")]
     assert any("make up for the gap" in finding.message for finding in result.findings)
+
+
+def test_the_stragglers_that_a_resync_left_behind_do_not_make_a_weekly_loader():
+    feed = resynced(badly_updated(feed_of(STITCH, TICKETS), 12, in_cents), 9)
+    [finding] = [it for it in scan(13, state=None, tickets=table_on(13, feed)).findings if it.active]
+    assert "of the rows written on Sat 14 Mar 2026" in finding.message
