@@ -113,7 +113,7 @@ class Finding:
     series: SeriesKey | None = None  # of the chart in `TableResult.series`
     among: float | None = None  # for duplicates and orphans, the rows in their span
     clock: str | None = None  # the column that `start` and `end` go by, where it is not the time axis
-    written: datetime | None = None  # the day on which a batch of duplicates came
+    written: datetime | None = None  # the day on which a batch of duplicates came, or after which rows were rewritten
     id: str = ""
     incident: str = ""
 

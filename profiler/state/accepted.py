@@ -95,19 +95,35 @@ def _is_side_effect(finding: Finding, lead: Finding) -> bool:
 
 
 def _covers(entry: Acceptance, finding: Finding, table: TableResult, now: datetime) -> bool:
-    return (
-        finding.severity is not Severity.INFO
-        and _is_about(entry, finding)
-        and _is_within(entry, finding, table.grain or Grain.DAY, now)
-        and not _is_worse(entry, finding, table)
+    return finding.severity is not Severity.INFO and (
+        _is_its_write(entry, finding, now)
+        or (
+            _is_about(entry, finding)
+            and _is_within(entry, finding, table.grain or Grain.DAY, now)
+            and not _is_worse(entry, finding, table)
+        )
     )
+
+
+def _is_its_write(entry: Acceptance, finding: Finding, now: datetime) -> bool:
+    """Once a re-sync has wiped the times of a bad write, only the past that it rewrote shows it."""
+    start, end, _ = _span(entry, now)
+    if (
+        finding.symptom is not Symptom.REWRITTEN
+        or entry.symptom is Symptom.REWRITTEN
+        or not (finding.written and start and end)
+    ):
+        return False
+    return start - timedelta(days=1) <= finding.written < end and _is_about(replace(entry, symptom=None), finding)
 
 
 def _is_about(entry: Acceptance, finding: Finding) -> bool:
     if entry.check is Check.RECENCY and finding.check is Check.COMPLETENESS:
         # The gap that a stale table leaves when it resumes.
         return entry.start is not None and entry.segment == finding.segment
-    columns = None if entry.columns is None else {name.casefold() for name in entry.columns}
+    # A table is stale by whichever of its clocks shows it best.
+    is_of_any = entry.columns is None or entry.check is Check.RECENCY
+    columns = None if is_of_any else {name.casefold() for name in entry.columns or ()}
     return (
         entry.check is finding.check
         and columns in (None, {name.casefold() for name in finding.columns})
@@ -135,7 +151,7 @@ def _is_within(entry: Acceptance, finding: Finding, grain: Grain, now: datetime)
         return False  # a standing fault was only put off
     if finding.start is None or finding.end is None:
         return start is None
-    if start and finding.start < start:
+    if start and finding.start < start - (grain.length if finding.check is Check.RECENCY else timedelta()):
         return False
     if entry.new_normal:
         learned = (end or start or now) + max(_LEARNING, _LEARNING_PARTITIONS * grain.length)

@@ -30,7 +30,9 @@ def with_known_keys(settings: TableSettings, table: Table, before: Snapshot) -> 
         key = next((known.primary for known in before.keys if known.primary), None)
         # Before kinds were inferred, a loader's own id could pass for the key. A replay renews those.
         is_loaders = key and before.landing is None and any(map(loader_column, key.columns))
-        settings = replace(settings, primary_key=key if key in inferred and not is_loaders else None)
+        # That of a version follows from the kind, and would hide duplicates under any other.
+        is_kept = key in inferred and not is_loaders and not (before.landing and before.landing.entity_key)
+        settings = replace(settings, primary_key=key if is_kept else None)
     if settings.infer_foreign_keys:
         taken = {key.columns for key in (*settings.foreign_keys, *table.foreign_keys)}
         kept = [key for key in inferred if isinstance(key, ForeignKey) and key.columns not in taken]

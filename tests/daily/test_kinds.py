@@ -17,6 +17,7 @@ from benchmarks.landings.home_made import DAILY_SNAPSHOTS, REBUILT, REPLICA
 from benchmarks.landings.tools import AIRBYTE_APPEND, DEBEZIUM, DLT_MERGE, DLT_SCD2, FIVETRAN, MELTANO, STITCH
 from tests.daily.loaders import badly_updated, deleted, feed_of, noon, paused, replica_without, resynced, table_on
 from tests.daily.stories import WEBHOOK, alarms, configure, customers, midnight, morning, scan, verdicts
+from tests.engines import servers
 
 BY_LAST_WRITE = replace(replica_without("created_at"), name="by-last-write")
 
@@ -93,6 +94,33 @@ def test_the_file_overrides_a_remembered_kind():
     assert kind(scan_of(1, feed)) == "append"
     configure("tables: {}\n")
     assert kind(scan_of(2, feed)) == "updated"
+
+
+def test_the_key_of_a_version_goes_with_the_kind():
+    feed = feed_of(AIRBYTE_APPEND)
+    assert scan_of(0, feed).tables[0].shape.primary_key.columns == ("id", "updated_at")
+    configure("tables:\n  orders: {kind: updated}\n")
+    assert scan(1, orders=table_on(1, feed).drop_duplicates("id", keep="last")).tables[0].shape.primary_key.columns == (
+        "id",
+    )
+
+
+def test_an_accepted_pause_stays_accepted_when_the_other_clock_shows_it_too():
+    feed = paused(feed_of(FIVETRAN), 1, 5)
+    scan_of(0, feed)
+    [stale] = [it for it in scan_of(2, feed).incidents if it.active]
+    profiler.accept(
+        stale.id, {"orders": table_on(2, feed)}, state="state.db", reason="Migration", until=midnight(6).date()
+    )
+    assert [alarms(scan_of(day, feed)) for day in range(3, 7)] == [[]] * 4
+
+
+def test_an_accepted_update_stays_accepted_when_a_resync_wipes_its_stamps():
+    feed = resynced(badly_updated(feed_of(FIVETRAN), 0, in_cents), 1)
+    scan_of(0, feed)
+    [update] = [it for it in scan_of(1, feed).incidents if it.active]
+    profiler.accept(update.id, {"orders": table_on(1, feed)}, state="state.db", reason="Restated")
+    assert [alarms(scan_of(day, feed)) for day in (1, 2, 3)] == [[]] * 3
 
 
 def stored_tables():
@@ -229,6 +257,17 @@ def test_an_incremental_scan_sees_an_update_to_one_old_day(loader):
     quick = both_ways(feed, table_on(1, after))
     assert incidents(quick)
     assert ("it was read in full" if loader is REBUILT else "incremental scan") in quick.tables[0].notes[-1]
+
+
+@pytest.mark.parametrize("server", ["mariadb_url", "sqlite"])
+def test_it_does_so_in_other_databases(server, request):
+    url = "sqlite:///shop.sqlite" if server == "sqlite" else servers.new_database(request.getfixturevalue(server))
+    feed, database = badly_updated(feed_of(REPLICA, volume=0.2), 0, emptied), servers.writer(url)
+    for day in (0, 1):
+        table_on(day, feed).to_sql("orders", database, index=False, method="multi", chunksize=2000, if_exists="replace")
+        quick = profiler.scan(url, as_of=morning(day), state="state.db", incremental=True)
+    assert "older days" in quick.tables[0].notes[-1]
+    assert quick.tables[0].present == profiler.scan(url, as_of=morning(1)).tables[0].present
 
 
 def test_the_note_of_an_incremental_scan_names_the_clock_that_shows_updates():

@@ -110,7 +110,7 @@ class OverwrittenPast(Past):
         inside = self._inside(change.finding)
         yield replace(
             change,
-            finding=replace(change.finding, observed=after, expected=before),
+            finding=replace(change.finding, observed=after, expected=before, written=self.before.as_of),
             size=abs(new.of(inside) - old.of(inside)),
             former_level=old.of(inside),
             is_partial=not sweep.is_whole,
