@@ -211,6 +211,15 @@ def test_a_mass_hard_delete_is_reported_until_the_rows_are_back(loader, tenths, 
     assert alarms(scan_of(2, feed)) == []
 
 
+def test_the_days_after_a_mass_delete_are_no_surplus():
+    feed = feed_of(REPLICA)
+    scan_of(0, feed)
+    for day in (1, 3):
+        rows = table_on(day, feed)
+        result = scan(day, orders=rows[(rows.id % 2 == 0) | (rows.created_at > noon(0))])
+        assert alarms(result) == [("orders", "row_count", "shrank", "error")]
+
+
 def test_a_mass_soft_delete_is_one_incident_and_purging_those_rows_is_none():
     feed = deleted(feed_of(FIVETRAN), 0, 4)
     scan_of(0, feed)

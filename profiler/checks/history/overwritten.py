@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from profiler.model.partitions import Bools, Floats
 
 _Figures = dict[MetricKey, Floats]
 _ANOTHER_UNIT = 9
+_WEEK, _LEEWAY = timedelta(weeks=1), 1.3
 
 
 class _Level(NamedTuple):
@@ -179,6 +181,7 @@ def with_echoes(written: Sequence[Finding], changes: Sequence[tuple[Change, Find
     """
     findings, own = list(written), []
     for change, echo in changes:
+        findings = [_beside_a_loss(finding, change) for finding in findings]
         places = [place for place, finding in enumerate(findings) if _caused(finding, change)]
         for place in places:
             cause = findings[place]
@@ -187,6 +190,24 @@ def with_echoes(written: Sequence[Finding], changes: Sequence[tuple[Change, Find
             findings[place] = replace(cause, severity=severity, active=is_active, shift=echo.shift and not is_active)
         own += [] if places else [echo]
     return [*findings, *own]
+
+
+def _beside_a_loss(finding: Finding, change: Change) -> Finding:
+    """After a delete has thinned the recent weeks, ordinary days stand out from them."""
+    loss = change.finding
+    if (finding.check, finding.symptom, loss.symptom) != (
+        Check.ROW_COUNT,
+        Symptom.HIGH,
+        Symptom.SHRANK,
+    ) or change.is_undone:
+        return finding
+    if not (finding.start and finding.observed and finding.expected and loss.start and loss.end):
+        return finding
+    is_just_before = loss.start + 2 * _WEEK <= finding.start <= loss.end + _WEEK
+    left = 1 - change.size / change.rows_in_span
+    if not is_just_before or not 0 < finding.observed * left <= _LEEWAY * finding.expected:
+        return finding
+    return replace(finding, severity=Severity.INFO, message=f"{finding.message}: the days before have lost rows")
 
 
 def _caused(finding: Finding, change: Change) -> bool:
