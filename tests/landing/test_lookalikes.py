@@ -2,7 +2,7 @@
 
 from benchmarks.landings.businesses import SUBSCRIPTIONS, TICKETS
 from benchmarks.landings.cases import in_cents
-from benchmarks.landings.tools import DLT_SCD2, MELTANO, STITCH
+from benchmarks.landings.tools import DEBEZIUM, DLT_SCD2, MELTANO, STITCH
 from tests.daily.loaders import badly_updated, feed_of, paused, resynced, table_on
 from tests.daily.stories import alarms, orders, scan
 
@@ -28,3 +28,9 @@ def test_the_stragglers_that_a_resync_left_behind_do_not_make_a_weekly_loader():
     feed = resynced(badly_updated(feed_of(STITCH, TICKETS), 12, in_cents), 9)
     [finding] = [it for it in scan(13, state=None, tickets=table_on(13, feed)).findings if it.active]
     assert "of the rows written on Sat 14 Mar 2026" in finding.message
+
+
+def test_the_repair_of_a_bad_update_is_no_surplus_in_a_log():
+    result = scan(8, state=None, orders=table_on(8, badly_updated(feed_of(DEBEZIUM), 1, in_cents, repaired=6)))
+    assert alarms(result) == []
+    assert any("as in its repair" in finding.message for finding in result.findings)

@@ -38,7 +38,21 @@ def told_once(findings: Sequence[Finding], evidence: Evidence) -> list[Finding]:
         counts = [it for it in counts if it.symptom is not Symptom.DELETED and it.severity is not Severity.INFO]
         message = ". ".join([cause.message, *(f"In all there were {it.message}" for it in counts[:1])])
         told = [replace(it, message=message) if it is cause else it for it in told if it not in (*effects, *counts)]
+    for batch in (it for it in surpluses if it not in told):
+        repair = next((it for it in told if it in surpluses and _is_as_large(it, batch)), None)
+        told = [_as_repair(it) if it is repair else it for it in told]
     return told
+
+
+def _is_as_large(later: Finding, batch: Finding) -> bool:
+    extra, spoiled = ((it.observed or 0) - (it.expected or 0) for it in (later, batch))
+    is_soon = later.start and batch.end and batch.end <= later.start <= batch.end + tuning.DEAD_AFTER
+    return bool(is_soon) and abs(extra - spoiled) <= spoiled / 4
+
+
+def _as_repair(finding: Finding) -> Finding:
+    message = f"{finding.message}: as many as the bad batch before, as in its repair"
+    return replace(finding, severity=Severity.INFO, message=message)
 
 
 def _begins_during(effect: Finding, cause: Finding, evidence: Evidence) -> bool:
