@@ -253,3 +253,21 @@ def test_a_logs_tests_by_creation_time_stay_until_they_are_pruned(tmp_path):
     assert made.changes["t"].removed == []
     assert made.changes["t"].kept["dq_raw_t__rows_per_day"].reason.endswith("go by updated_at")
     assert "dq_raw_t__rows_per_day" in merge(project, prune=True).changes["t"].updated
+
+
+def test_a_past_resync_of_a_log_is_left_out_and_a_later_replay_is_not():
+    feed = simulate(SUBSCRIPTIONS, tools.AIRBYTE_APPEND, NOW)
+    frame = CASES["resynced"].table(feed)
+    test = by_name(planned(frame))["id_updated_at_no_replay"]
+    replayed = pd.concat([frame, frame.tail(300).assign(_airbyte_extracted_at=NOW)])
+    assert "_airbyte_extracted_at" in test.arguments["row_condition"]
+    assert [fails(test, it) for it in (frame, replayed)] == [False, True]
+
+
+def test_a_table_too_large_to_read_whole_keeps_its_key_tests_to_recent_rows(monkeypatch):
+    monkeypatch.setattr("profiler.measure.cost.WHOLE_TABLE_ROWS", 1000)
+    feed = simulate(SUBSCRIPTIONS, tools.FIVETRAN_HISTORY, NOW)
+    keys = [test for test in planned(feed.table(), history="40d").tests if test.check == "primary_key"]
+    assert keys
+    assert all("run_started_at" in test.arguments["row_condition"] for test in keys)
+    assert not any(fails(test, feed.table()) for test in keys)
