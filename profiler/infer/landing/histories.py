@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
@@ -55,13 +57,13 @@ class HistorySearch:
             return None
         reads = 0
         for key in self._keys():
-            versions: Versions | None = self._versions(self.sample, key)
+            versions = self._versions(self.sample, key)
             if not self.sample.is_whole:
-                if not versions or reads == _MOST_READ or not self._is_worth_reading(versions):
+                if reads == _MOST_READ or not self._is_worth_reading(versions):
                     continue
                 reads, groups = reads + 1, self.read_groups(key[0])
                 versions = self._versions(groups, key) if groups and groups.rows else versions
-            if versions and (found := self._snapshots(versions) or self._log(versions)):
+            if found := self._snapshots(versions) or self._log(versions):
                 return found
         return None
 
@@ -109,13 +111,20 @@ class HistorySearch:
         rows = self.scope.table.estimated_rows
         return not rows or self.sample.rows**2 / rows < _TELLING_PAIRS
 
+    @cached_property
+    def _has_long_delays(self) -> bool:
+        """In a log, many rows are written days after their entity was created. A load that is merely late is not."""
+        filled = [time.seconds for time in self.times.values() if time.values.filled_share >= 0.9]
+        delays = (np.abs(one - other) for one, other in combinations(filled[:_MOST_TRIED], 2))
+        return any((delay > 2 * DAY).mean() >= 0.05 for delay in delays)
+
     def _is_worth_reading(self, spread: Versions) -> bool:
         """A sample from all over the table draws two rows of one id only by luck, and in a large table never."""
         name = spread.key[0]
         if spread.clocks:
             return self._is_own_id(name) or self.settings.entity_key is not None or spread.keeps_content
         is_named = any(is_change_time(time) or says(time, vocabulary.VERSIONS) for time in self.times)
-        may_hide = self._is_announced or (self._is_blind and (is_named or len(self.times) > 1))
+        may_hide = self._is_announced or (self._is_blind and (is_named or self._has_long_delays))
         return may_hide and spread.repeats < _TELLING_PAIRS and name not in self.measures
 
     def _snapshots(self, versions: Versions) -> History | None:

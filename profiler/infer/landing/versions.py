@@ -48,7 +48,7 @@ class Versions:
 
     @cached_property
     def entities(self) -> int:
-        return len(np.unique(self.entity[self.rows]))
+        return int(np.count_nonzero(np.bincount(self.entity[self.rows])))
 
     def pairs(self, time: TimeColumn | None = None) -> tuple[Ints, Ints]:
         """Each row and the next of its entity, in the order of a time."""
@@ -90,7 +90,7 @@ class Versions:
     @cached_property
     def clocks(self) -> list[TimeColumn]:
         """The times that move on from one row of an entity to the next, as far as they say when that was written."""
-        if self._is_no_copy.sum() < FEWEST_PAIRS:
+        if self.repeats < FEWEST_PAIRS or self._is_no_copy.sum() < FEWEST_PAIRS:
             return []
         moving = [time for time in self.times.values() if self.varies(time.name) >= 0.5 and self._is_stamp(time)]
         return sorted(moving, key=lambda time: float(np.nanmean(time.seconds[self.rows])))
