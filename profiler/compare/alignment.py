@@ -18,6 +18,7 @@ from profiler.measure.keys import measure_keys
 from profiler.measure.survey import Survey, survey_table
 from profiler.model.calendar import ANCIENT, LATER, Grain
 from profiler.model.errors import QueryError, TableError
+from profiler.model.landing import TableKind
 from profiler.model.partitions import partition_number, partition_start
 from profiler.model.profile import KeyCheck
 from profiler.model.table import Origin, PrimaryKey, Table
@@ -124,11 +125,11 @@ def _spelled(key: PrimaryKey, table: Table) -> PrimaryKey | None:
 
 def _surveyed(sides: Sequence[Side], spec: Spec, pool: Executor) -> list[Survey]:
     def by(side: Side, time_column: str | None) -> Survey:
-        return survey_table(side.engine, side.table, replace(side.settings, time_column=time_column or False), spec)
+        return survey_table(side.engine, side.table, replace(_every_row(side), time_column=time_column or False), spec)
 
     def as_told(side: Side) -> Survey:
         try:
-            return survey_table(side.engine, side.table, side.settings, spec)
+            return survey_table(side.engine, side.table, _every_row(side), spec)
         except TableError as error:
             # Dates that can be read two ways only cost the partitions.
             if side.settings.time_column or isinstance(error, QueryError):
@@ -167,3 +168,8 @@ def _key(surveys: Sequence[Survey], pool: Executor) -> tuple[PrimaryKey | None, 
     if key and checks[0] is None:
         checks[0] = measured(surveys[0], key)
     return key and _spelled(key, surveys[0].scope.table), checks
+
+
+def _every_row(side: Side) -> TableSettings:
+    """A scan leaves the deletes and first loads of a log out of its partitions. To a diff they are rows like any."""
+    return replace(side.settings, kind=TableKind.APPEND, delete_marker=None)

@@ -159,3 +159,11 @@ def test_a_date_of_birth_or_a_due_date_is_not_a_change_time():
     table["born"] = table["booked_ts"] - pd.to_timedelta(np.arange(len(table)) % 9000 + 7000, unit="D")
     shape = scan(table, "shipments").tables[0].shape
     assert (shape.time.column, shape.landing.written_at) == ("booked_ts", None)
+
+
+@pytest.mark.parametrize("operation", ["d", "r"])
+def test_a_diff_sees_the_rows_that_no_partition_of_a_scan_counts(operation):
+    log = feed(ORDERS, tools.DEBEZIUM).table()
+    is_lost = log["__op"] == operation
+    [table] = profiler.diff(log, log[~is_lost], config=False).tables
+    assert (table.rows.added, table.rows.removed) == (0, is_lost.sum())

@@ -14,7 +14,7 @@ from profiler.infer.landing.single_rows import SingleRows
 from profiler.infer.landing.stamps import names_load
 from profiler.infer.sample import Sample
 from profiler.infer.time.columns import TimeColumn
-from profiler.model.landing import Landing
+from profiler.model.landing import Landing, TableKind
 from profiler.model.loaders import loader_column
 from profiler.model.shape import Shape
 from profiler.sql.scope import Scope
@@ -32,6 +32,8 @@ def infer_clocks(
     """`event` is the time axis that the table would have if its rows were only added."""
     operation = operation_column(sample)
     deleted = delete_marker(scope.table, sample, times, operation, settings.delete_marker)
+    if settings.kind in (TableKind.APPEND, TableKind.STATIC) and not settings.delete_marker:
+        deleted = None
     loaders = {name: found[0] for name in scope.table.kinds if (found := loader_column(name))}
     own = frozenset([*loaders, *filter(None, [operation])])
     landing = Landing(loader=next(iter(loaders.values()), None), own_columns=own, operation=operation, deleted=deleted)
