@@ -7,16 +7,19 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
+
 from profiler.config.spec import Spec, TableSettings
 from profiler.infer.labels import categories_among, dimensions_among, grouping_columns
 from profiler.infer.landing.histories import ReadGroups
 from profiler.infer.landing.kind import infer_clocks
 from profiler.infer.landing.loads import Clocks
 from profiler.infer.landing.maturity import Maturity
+from profiler.infer.landing.stamps import is_batched
 from profiler.infer.measures import infer_measures
 from profiler.infer.privacy.personal import personal_columns, shown_columns
 from profiler.infer.sample import Sample
-from profiler.infer.time.axis import event_time, lost_times
+from profiler.infer.time.axis import event_time, is_change_time, is_load_time, lost_times
 from profiler.infer.time.columns import TimeColumn, time_column
 from profiler.infer.time.delays import settling
 from profiler.model.calendar import HOUR
@@ -63,6 +66,7 @@ def infer_shape(
         primary_key=(table.primary_key or list_key if settings.primary_key is None else settings.primary_key) or None,
         foreign_keys=tuple({key.columns: key for key in (*declared, *settings.foreign_keys)}.values()),
     )
+    settings = replace(settings, loaded_at=None) if _is_no_load(settings.loaded_at, times) else settings
     event = _event(scope, sample, times, settings, last_time)
     for name in filter(None, (settings.loaded_at, settings.changed_at)):
         _told(times, name)
@@ -78,6 +82,16 @@ def infer_shape(
     if event.doubt:
         raise TableError(event.doubt)
     return shape if landing.kind.repeats_ids else _with_maturity(shape, clocks, sample, times, settings)
+
+
+def _is_no_load(name: str | None, times: Mapping[str, TimeColumn]) -> bool:
+    """A dbt source's `loaded_at_field` is often a creation or change time. A load comes after the last change."""
+    if name is None or name not in times or is_load_time(name) or len(times) == 1:
+        return False
+    told = times[name]
+    stamps = (time for time in times.values() if is_load_time(time.name) or is_change_time(time.name))
+    is_earlier = any(np.mean(np.subtract(time.seconds, told.seconds) > 60) > 0.25 for time in stamps if len(time.known))
+    return is_earlier or (is_change_time(name) and not is_batched(told))
 
 
 def _event(

@@ -8,7 +8,8 @@ import pytest
 
 import profiler
 from benchmarks.landings import home_made, tools
-from benchmarks.landings.businesses import ORDERS, PLAYS, SHIPMENTS, TICKETS
+from benchmarks.landings.businesses import ORDERS, PLAYS, SHIPMENTS, SUBSCRIPTIONS, TICKETS
+from benchmarks.landings.cases import CASES
 from benchmarks.landings.groups import GROUPS
 from tests.landing.feeds import DAY, NOW, TODAY, alarms, feed, landing, scan, settings
 
@@ -146,3 +147,16 @@ def test_the_file_names_a_delete_marker_that_no_word_list_holds(tmp_path):
     config = settings(tmp_path, "delete_marker: kanal", "tickets")
     [table] = profiler.scan({"tickets": tickets}, as_of=NOW, config=config).tables
     assert table.error.startswith('"kanal" cannot mark deleted rows')
+
+
+def test_a_resync_does_not_lengthen_the_lag():
+    shape = scan(CASES["resynced"].table(feed(ORDERS, tools.FIVETRAN))).tables[0].shape
+    assert shape.lag < pd.Timedelta(hours=3)
+
+
+@pytest.mark.parametrize("loader", [home_made.REPLICA, tools.AIRBYTE_APPEND], ids=lambda it: it.name)
+@pytest.mark.parametrize("column", ["created", "updated_at"])
+def test_a_load_time_that_is_really_a_creation_or_change_time_does_not_mislead(loader, column, tmp_path):
+    table, config = feed(SUBSCRIPTIONS, loader).table(), settings(tmp_path, f"loaded_at: {column}", "subscriptions")
+    told, inferred = (scan(table, "subscriptions", config=it).tables[0].shape for it in (config, False))
+    assert (told.landing.kind, told.time, told.lag) == (inferred.landing.kind, inferred.time, inferred.lag)

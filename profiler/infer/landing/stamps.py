@@ -73,9 +73,13 @@ class Stamp:
     time: TimeColumn
 
     @cached_property
+    def bulks(self) -> list[tuple[int, int]]:
+        return bulk_loads(self.time, self.created)
+
+    @cached_property
     def delays(self) -> Floats:
         """NaN for the rows that a bulk load stamped, which say nothing."""
-        kept = outside(bulk_loads(self.time, self.created), self.time)
+        kept = outside(self.bulks, self.time)
         return np.where(kept, self.time.seconds - self.created.seconds, np.nan)
 
     @cached_property
@@ -94,7 +98,9 @@ class Stamp:
         """How long each recent row waited for the next load, had its first stamp been kept."""
         loads = self.time.known
         ready = self.created.seconds + max(self.least_delay, 0)
-        ready = ready[(ready > max(loads[0], loads[-1] - 28 * DAY)) & (ready <= loads[-1])]
+        # A re-sync has overwritten the stamps of the loads before it, but for those on rows that were gone by then.
+        resyncs = [span[0] for span in self.bulks if outside([span], self.time).mean() < 0.5]
+        ready = ready[(ready > max(loads[0], loads[-1] - 28 * DAY, *resyncs)) & (ready <= loads[-1])]
         return np.asarray(loads[np.searchsorted(loads, ready)] - ready)
 
     @cached_property
