@@ -46,7 +46,7 @@ DEFAULT_WINDOW = timedelta(days=3)  # for which a finding stays active: it outla
 
 # Smoothers. Higher rates follow a change sooner, and chase noise.
 PACES = ((0.04, 0.0), (0.15, 0.005), (0.45, 0.02), (0.9, 0.15))  # (level, trend), from still to a running total
-SEASON_RATE, LOSS_RATE, VARIANCE_RATE, NOISE_CLASS_RATE = 0.15, 0.03, 0.025, 0.06
+SEASON_RATE, LOSS_RATE, VARIANCE_RATE, NOISE_CLASS_RATE = 0.15, 0.03, 0.025, 0.03
 TREND_DAMPING = 0.95  # nearer 1 follows growth, and overshoots a turn
 BLEND_SHARPNESS = 6  # higher trusts the best smoother alone, and jumps between them
 LASTING_GROWTH = 0.04  # a partition: a faster opening is a launch, and will not go on
@@ -77,6 +77,10 @@ PEER_OWN_SURPRISE = 0.5  # standard deviations that a measure must itself have m
 FURTHER = 4.5  # times the usual largest value, for a partition to hold outliers
 RECORD = 10.0  # times the third largest value seen, for one row to be an alarm
 ONE_ROW_EFFECT = 3.0  # smallest changes that it must also move the average by
+MIX_SURPRISE = 2.0  # standard deviations of the spread, from which a borderline typical value is a change of mix
+JOINT_RELIEF = 2.3  # standard deviations less that a spread and an average each need when they rise together
+JOINT_RISE = 4.5  # smallest changes that the average must then rise by
+ONE_ROW_SHARE = 0.9  # of a rise in the variance, from which it is the largest value's alone
 LEAP = 4.0  # usual steps, within which a measure near zero has only drifted
 MOST_REPEATS = 0.05  # of past partitions; higher calls columns frozen that often rest
 
@@ -84,6 +88,8 @@ MOST_REPEATS = 0.05  # of past partitions; higher calls columns frozen that ofte
 LONGEST_CLOSURE_DAYS = 3  # a longer run of empty partitions is an outage, and teaches nothing
 CLOSURE_VISITS = 8  # of one place in the week, that decide whether it is closed; fewer learns outages
 UNFAILING = 7  # empty partitions that luck would have given for each that came, for a feed to need no luck
+OFF_DAY = 0.05  # of a busy day's rows: a few so far below it are strays, whose number says nothing
+SURPLUS_CHANCE = 0.03  # the least that a surplus counts for beside even counts, since real surges are not rare
 SCHEDULED_VARIANCE = 0.1  # of chance's: what varies less is held to its own steadiness
 SURE_GAP_CHANCE, SURE_GAP_ROWS = 1e-5, 15  # either makes a gap an error in a table that has had others
 BUSY_HOUR_ROWS, HOLE_ROWS, EVENING_ROWS = 9, 12, 7  # due in an hour, a hole and the rest of a day, to be missed
@@ -95,7 +101,8 @@ WEEKLY_PRECEDENTS = 3  # weeks in a row with the same surprise
 WEEKDAY_SURPRISE = 3.3  # standard deviations by which lapses must favour some weekdays
 QUIET_SURPRISE, QUIET_DROP = -3.0, -0.07  # a day that may have been a holiday
 LONGEST_HOLIDAY_DAYS = 4  # a longer blank says nothing of the country
-HOLIDAY_MATCHES, COUNTRY_CHANCE = 3, 0.01  # occasions, and the luck that some country matches as well
+HOLIDAY_MATCHES, COUNTRY_CHANCE = 3, 0.1  # occasions, and a loose bound on the luck that some country matches as well
+BESIDE_A_HOLIDAY = 0.2  # how likely the day before or after is to be quiet, against the holiday itself
 
 # Keys that were inferred. More lenient values stop pipelines for a key that never was one.
 KEY_LAPSES, KEY_WORSENING = 2, 10  # it had held if it had so few lapses, or this one is so many times worse

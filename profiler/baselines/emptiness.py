@@ -32,7 +32,9 @@ def empty_chances(rows: Floats, expected: Floats, deviation: Floats, rhythm: Rhy
     empty = (rows == 0) & ~skipped
     in_outage = np.arange(len(rows)) - last_before(rows > 0) > tuning.LONGEST_CLOSURE_DAYS * rhythm.per_day
     counts = ~skipped & ~(empty & in_outage & (np.arange(len(rows)) >= rhythm.warm_up))
-    closed = _closed(empty, counts, rhythm)
+    # A few strays on a table's day off come or not as they please.
+    busy = ratio(sum_before(rows**2 * counts, rhythm.warm_up), sum_before(rows * counts, rhythm.warm_up))
+    closed = _closed(empty, counts, expected < np.minimum(tuning.MANY, tuning.OFF_DAY * busy), rhythm)
 
     known = ~np.isnan(expected)
     expected, deviation = np.where(known, expected, 0.0), np.where(known, deviation, 0.0)
@@ -68,7 +70,7 @@ def often_absent(absent: Bools, seen: Bools, rhythm: Rhythm) -> Bools:
     return np.asarray(is_often[weekdays])
 
 
-def _closed(empty: Bools, counts: Bools, rhythm: Rhythm) -> Bools:
+def _closed(empty: Bools, counts: Bools, is_off: Bools, rhythm: Rhythm) -> Bools:
     closed = np.zeros(len(empty), dtype=bool)
     if rhythm.week > 1:
         for members in _groups(rhythm.place_in_week):
@@ -76,7 +78,8 @@ def _closed(empty: Bools, counts: Bools, rhythm: Rhythm) -> Bools:
             seen = np.searchsorted(visits, members)
             empties = np.concatenate([[0], np.cumsum(empty[visits])])
             recent = empties[seen] - empties[np.maximum(seen - tuning.CLOSURE_VISITS, 0)]
-            closed[members] = (seen == 0) | (recent >= 3) | (2 * recent > np.minimum(seen, tuning.CLOSURE_VISITS))
+            is_often = recent >= np.where(is_off[members], 1, 3)
+            closed[members] = (seen == 0) | is_often | (2 * recent > np.minimum(seen, tuning.CLOSURE_VISITS))
     unusual = empty & counts & ~closed
     for index in np.flatnonzero(unusual):
         echoes = rhythm.echoes(int(index))

@@ -11,17 +11,18 @@ from numpy.typing import NDArray
 
 from profiler import tuning
 from profiler.model.errors import UsageError
-from profiler.model.partitions import Bools, Floats
+from profiler.model.partitions import Bools
 from profiler.model.quiet import quietly
 
 Days = NDArray[np.datetime64]
 
 # Tried when no country is given, in order of preference where two match equally.
 CANDIDATES = (
-    "US", "GB-ENG", "DE", "FR", "CA", "AU-NSW", "AU-VIC", "NL", "ES", "IT", "BR", "MX", "IN", "JP", "CN",
+    "US", "GB-ENG", "DE", "FR", "CA", "CA-ON", "AU-NSW", "AU-VIC", "NL", "ES", "IT", "BR", "MX", "IN", "JP", "CN",
     "KR", "SG", "SE", "NO", "DK", "FI", "PL", "CH-ZH", "AT", "BE", "IE", "PT", "NZ", "ZA", "IL", "TR", "AR", "CZ",
 )  # fmt: skip
 _EXCHANGES = ("NYSE", "ECB")
+_SHARES = np.array([[0.2], [0.5], [0.8]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,37 +73,26 @@ def holidays_among(country: str | None, days: Days) -> Holidays:
     return Holidays(country, names, ["" if name else nearby(day) for day, name in zip(dates, names, strict=True)])
 
 
-def infer_country(days: Days, change: Floats, is_quiet: Bools) -> str | None:
-    """The calendar whose holidays are among the table's quietest days far more than luck would have it.
+def infer_country(days: Days, is_quiet: Bools, closes: bool = False) -> str | None:
+    """The calendar whose holidays are the table's quiet spells far more often than luck would have it.
 
-    `change` is each day's rows against those expected, less one; `is_quiet` marks the clear drops.
+    An exchange's calendar suits only a table that `closes` altogether.
     """
-    if _occasions(days[is_quiet]) < max(tuning.HOLIDAY_MATCHES, len(days) / 150):
+    spells = np.cumsum(np.diff(days[is_quiet].astype(np.int64), prepend=-np.inf) > 3) - 1
+    lengths = np.bincount(spells)
+    if len(lengths) < max(tuning.HOLIDAY_MATCHES, len(days) / 150):
         return None
-    # A day's rank is its chance. Days that are not clearly quiet count as middling.
-    ranks = np.searchsorted(np.sort(change), change, side="right") / len(days)
-    chances = np.where(is_quiet, ranks, np.maximum(ranks, 0.1))
-    # An exchange's calendar suits only a table that closes altogether.
-    closes = _occasions(days[change == -1]) >= tuning.HOLIDAY_MATCHES
-    best, best_chance = None, tuning.COUNTRY_CHANCE / len(CANDIDATES)
+    best, best_odds = None, len(CANDIDATES) / tuning.COUNTRY_CHANCE
     for country in (*CANDIDATES, *(_EXCHANGES if closes else ())):
-        is_holiday = np.array([bool(name) for name in holiday_names(country, days)])
-        if _occasions(days[is_holiday & is_quiet]) >= tuning.HOLIDAY_MATCHES:
-            chance = _fisher(chances[is_holiday])
-            if chance < best_chance:
-                best, best_chance = country, chance
+        before, on, after = (np.array(holiday_names(country, days + step)) != "" for step in (-1, 0, 1))
+        weights = np.maximum(on, tuning.BESIDE_A_HOLIDAY * (before | after))
+        matches = np.bincount(spells, weights[is_quiet])
+        if np.count_nonzero(matches) >= tuning.HOLIDAY_MATCHES:
+            # The likelihood of the spells if some share of them is due to holidays, over that if none is.
+            odds = np.prod(1 - _SHARES + _SHARES * matches / lengths / weights.mean(), axis=1).mean()
+            if odds > best_odds:
+                best, best_odds = country, odds
     return best
-
-
-def _fisher(chances: Floats) -> float:
-    """How likely independent chances are to have a product this small. Written out, as scipy is slow to import."""
-    surprise = max(-np.log(chances).sum(), 1e-9)
-    terms = np.concatenate([[0], np.cumsum(np.log(surprise / np.arange(1, len(chances))))])
-    return float(np.exp(terms - surprise).sum())
-
-
-def _occasions(days: Days) -> int:
-    return int(len(days) > 0) + int((np.diff(days).astype(int) > 3).sum())
 
 
 @lru_cache(maxsize=256)

@@ -60,6 +60,7 @@ class _Walk:
         self.drift = idle * (1 + idle / 2)  # how a wandering series' variance grows while nothing is learned
 
         self.tails = np.zeros((2, tuning.TAIL_RANK, count))  # the largest past errors below and above, ascending
+        self.tail_caps = np.array([(signal.deepest_tail, np.inf) for signal in signals]).T
         self.tail_time = 0
         self.tail_bands = {0: np.zeros((2, count))}  # by the partition from which they hold
         self.was_far = np.zeros(count, dtype=bool)
@@ -86,12 +87,14 @@ class _Walk:
         far, learn = kept != errors, self.learnable[index]
         if self.in_run or np.count_nonzero(far):
             learn = learn & ~self._judge(index, errors, deviation, far)
+        # A lone flag still counts against its day of the week, or a wild day would never get a wider band.
+        is_lone = self.learnable[index] & (self.flags[index] != 0) & ~self.was_far
         self.was_far = far
 
         self.smoothers.learn(index, expected + kept, learn * usual / (usual + extra))
         excess = (kept * kept * _CLIP_LOSS / variance - 1) * learn
         self.variance = np.maximum(self.variance + self.rate[index] * excess * usual / class_ratio, 0)
-        pull = np.minimum(excess, tuning.ORDINARY**2) - 0.5 * (class_ratio - 1) * learn
+        pull = np.minimum(excess, tuning.ORDINARY**2) - 0.5 * (class_ratio - 1) * learn + tuning.ORDINARY**2 * is_lone
         class_ratio *= 1 + tuning.NOISE_CLASS_RATE * np.maximum(pull, -4)
         self.learned_at[learn] = index
 
@@ -106,7 +109,7 @@ class _Walk:
         band = self._band(self.limits[index], deviation, tail)
         outside = size > band
         if outside.any():
-            outside &= ~self.smoothers.is_plausible(self.filled[index])
+            outside &= ~self.smoothers.is_plausible(self.filled[index], deviation)
         if self.in_run:
             length, mean, _ = self.run
             is_off = size > np.maximum(tuning.STAY * deviation, self.min_size)
@@ -154,7 +157,7 @@ class _Walk:
         sides = (errors[series] > 0).astype(int)
         self.tails[sides, 0, series] = np.maximum(self.tails[sides, 0, series], np.abs(errors[series]))
         self.tails[sides, :, series] = np.sort(self.tails[sides, :, series], axis=1)
-        self.tail_bands[index + 1] = tuning.TAIL_MARGIN * self.tails[:, 0]
+        self.tail_bands[index + 1] = np.minimum(tuning.TAIL_MARGIN * self.tails[:, 0], self.tail_caps)
 
     def _follow_runs(self, index: int, errors: Floats, outside: Bools) -> None:
         """Values that stay outside on one side for long enough, flagged or foretold, become the level."""

@@ -20,6 +20,7 @@ class Signal:
     extra_variance: Floats | None = None  # of partitions with fewer rows than usual
     unlearned: Bools | None = None  # judged but never learned from: outages and holidays
     burst_size: float = 0.0  # how far recurring bursts may widen the band of a series that is otherwise still
+    deepest_tail: float = np.inf  # how far past drops may widen the band
 
 
 @dataclass(frozen=True, eq=False)

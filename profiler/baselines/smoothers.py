@@ -64,11 +64,15 @@ class Smoothers:
         if index % self._reblend_every == 0:
             self._blend()
 
-    def is_plausible(self, values: Floats) -> Bools:
-        """Whether some smoother that does nearly as well as the best would not be surprised."""
+    def is_plausible(self, values: Floats, deviation: Floats) -> Bools:
+        """Whether some smoother that does nearly as well as the best would not be surprised.
+
+        Losses are pooled over the week, so a noisy Sunday would excuse a Monday but for that day's own `deviation`.
+        """
         loss = self._loss + self._floor
-        is_credible = loss < tuning.CREDIBLE_LOSS * loss.min(axis=0)
-        return np.asarray((is_credible & ((values - self._forecasts) ** 2 < tuning.ORDINARY**2 * loss)).any(axis=0))
+        worse = loss / loss.min(axis=0)
+        is_near = (values - self._forecasts) ** 2 < tuning.ORDINARY**2 * np.minimum(loss, worse * deviation**2)
+        return np.asarray(((worse < tuning.CREDIBLE_LOSS) & is_near).any(axis=0))
 
     def move(self, series: np.ndarray, by: Floats) -> None:
         self._level[:, series] += by

@@ -148,6 +148,16 @@ class Evidence:
         near = next(filter(None, (self.holidays.nearby[index] for index in places)), None)
         return f" ({wording.listed(names, 3) if names else f'next to {near}' if near else 'as at this time last year'})"
 
+    def is_like_other_holidays(self, baseline: Baseline) -> Bools:
+        """The holidays on which a series went at most a band further than on another, and all that the user named."""
+        holidays, errors = self.holidays, np.nan_to_num(baseline.errors)
+        alike = (holidays.on & bool(self.settings.country)) | (self.is_holiday & (baseline.flags == 0))
+        for index in np.flatnonzero(self.is_holiday & ~alike & (errors != 0)):
+            others = (holidays.mask if holidays.on[index] else holidays.near) & (np.arange(len(errors)) != index)
+            furthest = (errors[others] / errors[index]).max(initial=0)
+            alike[index] = baseline.margin[index] * (1 - tuning.TAIL_MARGIN * furthest) < 1
+        return np.asarray(alike)
+
     def finding(
         self, check: Check, column: str, severity: Severity, symptom: Symptom, run: range, message: str, **details: Any
     ) -> Finding:

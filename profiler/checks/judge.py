@@ -62,7 +62,8 @@ def _country(evidence: Evidence, baseline: Baseline, emptiness: Emptiness) -> st
     seen, due = (np.bincount(day_of, np.where(judged, count, 0)) for count in (rows, expected))
     is_low = np.bincount(day_of, judged & ((rows == 0) | (baseline.surprise < tuning.QUIET_SURPRISE))) > 0
     change = seen[due > 0] / due[due > 0] - 1
-    return infer_country(days[due > 0], change, is_low[due > 0] & (change < tuning.QUIET_DROP))
+    closes = (change == -1).sum() >= tuning.HOLIDAY_MATCHES
+    return infer_country(days[due > 0], is_low[due > 0] & (change < tuning.QUIET_DROP), bool(closes))
 
 
 def _country_by_blanks(evidence: Evidence, nulls: NullCheck) -> str | None:
@@ -73,4 +74,4 @@ def _country_by_blanks(evidence: Evidence, nulls: NullCheck) -> str | None:
     blank = max(nulls.blank_days(), key=np.count_nonzero, default=seen & False)[seen]
     if not 0 < blank.sum() < 0.1 * len(blank):
         return None
-    return infer_country(evidence.partitions.days[seen], -blank.astype(np.float64), blank)
+    return infer_country(evidence.partitions.days[seen], blank, closes=True)

@@ -10,7 +10,7 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
 from profiler.baselines.emptiness import empty_chances
-from profiler.baselines.holidays import _fisher
+from profiler.baselines.holidays import infer_country
 from profiler.baselines.online_scoring import score_online
 from profiler.baselines.peers import condition
 from profiler.baselines.rhythm import Rhythm
@@ -100,11 +100,11 @@ def test_bands_from_few_values_widen_as_students_t_does():
         assert wide[index] == pytest.approx(stats.t.isf(stats.norm.sf(limits[1]), degrees(index)), rel=0.04)
 
 
-@pytest.mark.parametrize("count", [1, 3, 12, 60])
-@pytest.mark.parametrize("largest", [1, 0.1, 0.001])
-def test_holidays_chances_are_combined_by_fishers_method(count, largest):
-    chances = np.random.default_rng(count).uniform(0, largest, count)
-    assert _fisher(chances) == pytest.approx(stats.combine_pvalues(chances, "fisher").pvalue, rel=1e-9, abs=0)
+@pytest.mark.parametrize("spells", [3, 6, 20])
+def test_quiet_days_at_random_seldom_suggest_a_country(spells):
+    days, rng = np.arange("2025-01-01", "2026-01-01", dtype="datetime64[D]"), np.random.default_rng(spells)
+    found = [infer_country(days, rng.permutation(len(days)) < spells) for _ in range(40)]
+    assert sum(map(bool, found)) <= 1
 
 
 @pytest.mark.parametrize("expected", [1, 3, 8])

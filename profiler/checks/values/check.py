@@ -14,7 +14,7 @@ from profiler.baselines.series import Signal
 from profiler.checks.evidence import Baselines, CheckResult, Evidence, figures, too_little
 from profiler.checks.phrases import lasting
 from profiler.checks.values.measure import Levels, Measure
-from profiler.checks.values.peer_outliers import sharpened_sizes
+from profiler.checks.values.peer_outliers import sharpened_sizes, sharpened_spread
 from profiler.checks.values.units import UnitChange, unit_change
 from profiler.checks.values.view import View, WatchedColumn
 from profiler.checks.values.views import ALL_VIEWS
@@ -48,7 +48,8 @@ class ValueCheck:
             )
         sizes = sharpened_sizes(self.measures, baselines[row_count.SERIES], evidence)
         for measure, size in zip(self.measures, sizes, strict=True):
-            measure.levels = measure.levels._replace(size=size)
+            measure.levels = measure.levels._replace(size=size, spread=sharpened_spread(measure))
+            baselines[SeriesKey(Spread.name, measure.name)] = measure.levels.spread
             baselines[SeriesKey(Size.name, measure.name)] = size
         judged = [_Judged(column, views, baselines) for column, views in self.views.items()]
         margins, gross = [each.margins * ~evidence.is_holiday for each in judged], [each.gross for each in judged]

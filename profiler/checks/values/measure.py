@@ -171,7 +171,7 @@ class Measure(WatchedColumn):
         """Holidays, and days that were as odd a year before, change how much people do, but not units."""
         is_mixed = (self.levels.spread.flags > 0) & self.reaches_further
         is_modest = (np.abs(np.nan_to_num(self.levels.size.errors)) < np.log(tuning.BEYOND_DOUBT) / 2) & ~is_mixed
-        return np.asarray((self.evidence.is_holiday | baseline.seen_last_year) & is_modest)
+        return np.asarray((self.evidence.is_like_other_holidays(baseline) | baseline.seen_last_year) & is_modest)
 
     def placeholder(self, extreme: Metric, places: Ints) -> str | None:
         """A conventional stand-in for "unknown" that is now the column's extreme, and seldom was."""

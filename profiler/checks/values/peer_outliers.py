@@ -32,6 +32,23 @@ def sharpened_sizes(measures: Sequence[Measure], rows: Baseline, evidence: Evide
     return list(map(_sharpened, measures, sizes, conditionals, is_worst))
 
 
+def sharpened_spread(measure: Measure) -> Baseline:
+    """Some rows in a larger unit raise the spread and the average together, so each then needs less evidence."""
+    _, spread, average = measure.levels
+    limit = measure.limit - tuning.JOINT_RELIEF
+    band = np.maximum(limit * spread.deviation, measure.min_size)
+    of_largest = (np.log(measure.largest) - measure.size) ** 2 / np.maximum(measure.non_zero, 1)
+    is_joint = (
+        (spread.errors > band)
+        & (average.surprise > limit)
+        & (average.errors > tuning.JOINT_RISE * measure.min_size)
+        & (of_largest < tuning.ONE_ROW_SHARE * (spread.values**2 - spread.expected**2))
+        & (not measure.crosses_zero and not measure.is_mostly_zero)
+    )
+    upper = np.where(is_joint, np.minimum(spread.upper, spread.expected + band), spread.upper)
+    return replace(spread, flags=np.where(is_joint, 1, spread.flags), upper=upper)
+
+
 def _shape_surprises(measure: Measure) -> list[Floats]:
     """Changes in the mix of values, which move the typical one but which no change of scale would cause."""
     size, spread, average = measure.levels

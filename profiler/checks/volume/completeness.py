@@ -69,6 +69,9 @@ def _finding(
 ) -> Finding:
     lost = float(expected[missing].sum())
     message = f"no rows {evidence.when(run)}, {were_expected(lost)}"
+    # Those who close for a holiday often stay closed for its long weekend.
+    is_weekend = evidence.holidays.near & (evidence.partitions.weekdays >= 5)
+    excused = excused | (is_weekend & (excused & evidence.holidays.on)[run.start : run.stop].any())
     if excused[missing].all() or _empty_last_year(evidence, missing):
         severity, message = Severity.INFO, message + evidence.excuse(np.array(run))
     elif excused[missing].mean() > 0.5:

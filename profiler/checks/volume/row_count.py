@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 
 from profiler import tuning
@@ -9,10 +12,11 @@ from profiler.baselines.arrays import runs
 from profiler.baselines.emptiness import Emptiness
 from profiler.baselines.series import Baseline, Signal
 from profiler.baselines.tails import poisson_surprise
-from profiler.checks.evidence import CheckResult, Evidence, figures, too_little
+from profiler.checks.evidence import CheckResult, Evidence, Rule, figures, too_little
 from profiler.checks.phrases import change, lasting
 from profiler.checks.shares import is_steady
 from profiler.checks.volume.clock_changes import is_repeated_hour
+from profiler.checks.volume.repeats import times_loaded
 from profiler.model import wording
 from profiler.model.calendar import HOUR, Grain
 from profiler.model.findings import Check, Finding, SeriesKey, Severity, Symptom
@@ -26,8 +30,8 @@ SERIES = SeriesKey("rows")
 def signal(evidence: Evidence) -> Signal:
     rows, rule = evidence.profile[ROWS], evidence.rule(Check.ROW_COUNT)
     counts = np.where(evidence.is_complete & (rows > 0), rows / _exposure(evidence), np.nan)
-    drop = min(rule.smallest(tuning.MIN_ROWS_CHANGE), 0.99)
-    return Signal(np.log(counts), rule.limit(), -float(np.log1p(-drop)), unlearned=evidence.is_holiday)
+    gross = float(np.log(tuning.GROSS_RATIO))
+    return Signal(np.log(counts), rule.limit(), _smallest(rule), unlearned=evidence.is_holiday, deepest_tail=gross)
 
 
 def check(evidence: Evidence, baseline: Baseline, emptiness: Emptiness, closures: Bools, verb: str = "") -> CheckResult:
@@ -41,12 +45,46 @@ def check(evidence: Evidence, baseline: Baseline, emptiness: Emptiness, closures
         result.not_evaluated.append(too_little(evidence, Check.ROW_COUNT, "", rows > 0))
     flags = _flags(evidence, baseline, series)
     flags[emptiness.closed & (flags < 0)] = 0  # where none are usual, a few are not too few
-    excused = baseline.seen_last_year | _holiday_explains(evidence, baseline) | (closures & (flags < 0))
+    excused = baseline.seen_last_year | _holiday_explains(evidence, baseline) | (closures & (baseline.errors < 0))
+    times, rule = times_loaded(evidence, baseline), evidence.rule(Check.ROW_COUNT)
+    excused &= times == 1
+    pooled = rule.allowed(
+        np.where(times > 1, 1, _gross_pairs(evidence, baseline, series, ~excused & ~emptiness.closed))
+    )
+    flags = np.where(pooled, pooled, flags)
+    gross = (_is_large(baseline, series) & (baseline.margin >= tuning.CLEAR_BANDS)) | (pooled != 0)
     for flagged in ((flags == side) & kind for side in (-1, 1) for kind in (excused, ~excused)):
         for run in runs(flagged, is_closed):
             places = run.start + np.flatnonzero(flagged[run.start : run.stop])
-            result.findings.append(_finding(evidence, baseline, series, run, places, bool(excused[run.start]), verb))
+            severity = Severity.INFO if excused[run.start] else Severity.ERROR if gross[places].any() else Severity.WARN
+            finding = _finding(evidence, baseline, series, run, places, severity, verb)
+            if (most := times[places].max()) > 1:
+                remark = f"Its counts are all multiples of {most}, as when a load is repeated"
+                finding = replace(finding, message=f"{finding.message}. {remark}")
+            result.findings.append(finding)
     return result
+
+
+def _smallest(rule: Rule) -> float:
+    return -float(np.log1p(-min(rule.smallest(tuning.MIN_ROWS_CHANGE), 0.99)))
+
+
+def _is_large(baseline: Baseline, series: Series) -> Bools:
+    errors = baseline.errors
+    is_burst = (errors > 0) & (baseline.habitual | (series.expected < tuning.GROSS_ROWS))
+    is_large = np.abs(errors) >= np.log(tuning.GROSS_RATIO)
+    return np.asarray(is_large & (np.abs(series.observed - series.expected) >= tuning.GROSS_ROWS) & ~is_burst)
+
+
+def _gross_pairs(evidence: Evidence, baseline: Baseline, series: Series, judged: Bools) -> Ints:
+    """The side on which neighbours are both off by a gross ratio, and clearly so once their evidence is pooled."""
+    rule = evidence.rule(Check.ROW_COUNT)
+    is_large = _is_large(baseline, series) & (np.abs(baseline.errors) >= _smallest(rule))
+    sides = np.where(is_large & judged, np.sign(baseline.errors), 0)
+    margins, lucks = baseline.margin, np.abs(poisson_surprise(series.observed, series.expected)) / rule.limit()
+    margin, luck = ((each[1:] + each[:-1]) / np.sqrt(2) for each in (margins, lucks))
+    is_pair = (sides[1:] == sides[:-1]) & (margin >= tuning.CLEAR_BANDS) & (luck > 1)
+    return np.asarray(sides * (np.append(is_pair, False) | np.append(False, is_pair)), dtype=np.int64)
 
 
 def _exposure(evidence: Evidence) -> Floats:
@@ -76,22 +114,18 @@ def _flags(evidence: Evidence, baseline: Baseline, series: Series) -> Ints:
 def _holiday_explains(evidence: Evidence, baseline: Baseline) -> Bools:
     """On a holiday that the user named, or where other holidays moved the same way."""
     surprise = baseline.surprise
-    others = surprise[evidence.is_holiday & ~np.isnan(surprise)]
     explained = evidence.holidays.on & bool(evidence.settings.country)
-    for side in (-1, 1):
-        moved = side * others > 2
+    for side, days in product((-1, 1), (evidence.holidays.on, evidence.is_holiday)):
+        moved = side * surprise[days & ~np.isnan(surprise)] > 2
         if moved.sum() >= 3 and moved.mean() >= 0.2:
-            explained |= evidence.is_holiday & (side * surprise > 0)
+            explained |= evidence.is_like_other_holidays(baseline) & (side * surprise > 0)
     return explained
 
 
 def _finding(
-    evidence: Evidence, baseline: Baseline, series: Series, run: range, places: Ints, excused: bool, verb: str
+    evidence: Evidence, baseline: Baseline, series: Series, run: range, places: Ints, severity: Severity, verb: str
 ) -> Finding:
     errors = baseline.errors[places]
-    is_gross = (np.abs(errors) >= np.log(tuning.GROSS_RATIO)) & (baseline.margin[places] >= tuning.CLEAR_BANDS)
-    is_burst = (errors > 0) & (baseline.habitual[places] | (series.expected[places] < tuning.GROSS_ROWS))
-    is_gross &= (np.abs(series.observed - series.expected)[places] >= tuning.GROSS_ROWS) & ~is_burst
     worst = int(places[np.argmax(np.abs(errors))])
     observed, expected = series.observed[places].mean(), series.expected[places].mean()
     rate = "" if len(run) == 1 else " an hour" if evidence.grain is Grain.HOUR else f" a {evidence.grain}"
@@ -101,10 +135,9 @@ def _finding(
     )
     if len(run) == 1 and evidence.grain is Grain.DAY:
         message += f" for a {evidence.partitions.start(worst):%A}"
-    if excused:
+    if severity is Severity.INFO:
         message += evidence.excuse(places)
     shift = bool(baseline.shifts[run.start : run.stop].any())
-    severity = Severity.INFO if excused else Severity.ERROR if is_gross.any() else Severity.WARN
     symptom = Symptom.HIGH if errors[0] > 0 else Symptom.LOW
     details = {"shift": shift, "series": SERIES, **figures(series, worst)}
     return evidence.finding(Check.ROW_COUNT, "", severity, symptom, run, message + lasting(shift), **details)

@@ -10,6 +10,7 @@ from profiler import tuning
 from profiler.baselines.arrays import sum_before
 from profiler.baselines.series import Signal
 from profiler.checks.phrases import change
+from profiler.checks.shares import is_steady
 from profiler.checks.values.luck import beats_luck, beats_records, log_variance, relative_variance
 from profiler.checks.values.measure import Measure
 from profiler.checks.values.view import View, mean_at
@@ -77,7 +78,11 @@ class Size(_Level):
         # A few values that cross zero can all land near it by chance.
         is_near_zero = (flags < 0) & measure.crosses_zero & (measure.count < tuning.MANY)
         stands = beats_luck(measure, self.baseline, log_variance(measure), measure.non_zero, measure.size_limit)
-        return measure.rule.allowed(flags * (stands & ~is_near_zero))
+        # A change of scale keeps the spread, and a bad batch takes the spread or the average out of its band.
+        _, spread, average = measure.levels
+        is_mix = (np.abs(spread.surprise) > tuning.MIX_SURPRISE) & (spread.flags == 0) & (average.flags == 0)
+        is_mix &= self.baseline.margin < tuning.FAR_BANDS
+        return measure.rule.allowed(flags * (stands & ~is_near_zero & ~is_mix))
 
     def is_gross(self) -> Bools:
         measure, baseline, size = self.column, self.baseline, np.abs(self.baseline.errors)
@@ -125,6 +130,12 @@ class Average(_Level):
             (flags > 0) & measure.reaches_further & (measure.levels.size.surprise < 2)
         )
         is_no_luck = beats_luck(measure, baseline, relative_variance(measure), measure.count, measure.limit)
+        # A panel holds the same things every time, so none of them is a rare large one.
+        is_record |= (
+            is_steady(measure.count, measure.evidence)
+            & (baseline.margin >= tuning.FAR_BANDS)
+            & (not measure.is_mostly_zero)
+        )
         return measure.rule.allowed(flags * np.where(is_few_rows, is_record, is_no_luck))
 
 

@@ -60,6 +60,10 @@ class _ShareOfValues(View[Measure]):
 class Zeros(_ShareOfValues):
     name, title, needs, is_level = "zeros", "zero", ZEROS, False
 
+    def is_gross(self) -> Bools:
+        """Not in what has mostly been zero, as snowfall has."""
+        return super().is_gross() & (sum_before(self.column.non_zero) >= sum_before(self.column.count) / 2)
+
     def is_excused(self) -> Bools:
         """Closed shops do report zeros."""
         return self.column.is_ordinary_holiday(self.baseline) & (self.column.count < tuning.MANY)
