@@ -84,6 +84,17 @@ ONE_ROW_SHARE = 0.9  # of a rise in the variance, from which it is the largest v
 LEAP = 4.0  # usual steps, within which a measure near zero has only drifted
 MOST_REPEATS = 0.05  # of past partitions; higher calls columns frozen that often rest
 
+# Slow faults. Lower values see a leak sooner, and take a first season for one.
+MIN_ROWS_DRIFT, MIN_VALUE_DRIFT, MIN_NULL_DRIFT = 0.25, 0.25, 0.12  # in logarithms, and on the arcsine scale
+DRIFT_STEPS = (1, 2, 4)  # weeks, or coarser partitions, in each of a drift's four steps
+DRIFT_PAST = 8  # the same, before it began, that show the series to have had a level
+DRIFT_MARGIN = 3.0  # times the furthest that the series had gone in as long
+DRIFT_EVENNESS = 0.1  # of the whole, that each step must make; less would take a level shift for a drift
+
+# Before a baseline can judge. Fewer partitions speak sooner, and know less of what is normal.
+FEWEST_EARLIER, MOST_EARLIER = 3, 100  # whole partitions to compare with; the most takes in a quarter's end
+EARLY_STEADY = 1.5  # the fullest over the emptiest of them, for rows to be judged
+
 # Gaps and recency. Higher counts and longer waits excuse more quiet spells, and more outages.
 LONGEST_CLOSURE_DAYS = 3  # a longer run of empty partitions is an outage, and teaches nothing
 CLOSURE_VISITS = 8  # of one place in the week, that decide whether it is closed; fewer learns outages

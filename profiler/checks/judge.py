@@ -11,6 +11,7 @@ from profiler.baselines.emptiness import Emptiness
 from profiler.baselines.holidays import infer_country
 from profiler.baselines.online_scoring import score_online
 from profiler.baselines.series import Baseline
+from profiler.checks import early, slow
 from profiler.checks.evidence import Baselines, CheckResult, Evidence
 from profiler.checks.nulls.rates import NullCheck
 from profiler.checks.values import categories, frozen
@@ -41,6 +42,9 @@ def judge(evidence: Evidence, infer: bool = True) -> tuple[CheckResult, Evidence
         result.add(categories.check(evidence) if evidence.parts == 1 else CheckResult())
         for measure in values.measures:
             result.add(frozen.check(measure))
+    if evidence.grain is not Grain.HOUR and evidence.parts == 1:
+        result.add(early.check(evidence, result))
+        result.add(slow.check(evidence, baselines, values.measures))
     result.findings = recency.without_short_end(result.findings, evidence)
     result.findings = categories.told_with_drops(result.findings, evidence.grain.length)
     return result, evidence

@@ -73,7 +73,7 @@ def unfinished_note(partitions: Partitions, complete: range) -> list[str]:
         return []
     grain = partitions.grain
     return [
-        f"the newest {grain} is unfinished and was not judged"
+        f"the newest {grain} is unfinished, so only a gross fault in it is reported"
         if unfinished == 1
-        else f"the newest {unfinished} {grain}s may still be filling and were not judged"
+        else f"the newest {unfinished} {grain}s may still be filling, so only a gross fault in them is reported"
     ]

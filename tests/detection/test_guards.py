@@ -108,7 +108,7 @@ def test_growth_in_the_warm_up_is_not_taken_for_noise():
 
 
 def test_a_fault_in_the_warm_up_does_not_blind_the_days_after_it():
-    assert told(amounts(counts_with(20, {9: 0.1, 18: 0.5})), 20) == {18: "error"}
+    assert told(amounts(counts_with(20, {9: 0.1, 18: 0.5})), 20) == {9: "error", 18: "error"}
 
 
 def test_a_launch_that_levels_off_is_no_drop():
