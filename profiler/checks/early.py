@@ -92,7 +92,7 @@ class _Early:
             is_high = rows[index] > factor * rows[past].max()
             is_low = rows[index] < alike.min() / factor and evidence.is_complete[index]
             luck = poisson_surprise(rows[index], rows[past].max() if is_high else alike.min())
-            return bool(rule.allowed(np.array(int(is_high) - int(is_low)))) and abs(luck) > rule.limit()
+            return bool(rule.allowed(np.array(int(is_high) - int(is_low))) and abs(luck) > rule.limit())
 
         for run, past in self._runs(Check.ROW_COUNT, "", self.judged(""), rows > 0, is_gross):
             seen, usual = rows[run].mean(), np.median(rows[past[self.is_weekend[past] == self.is_weekend[run[0]]]])

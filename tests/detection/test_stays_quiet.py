@@ -205,7 +205,8 @@ def test_a_panel_that_starts_to_decline_as_one_member_drops_to_zero():
     table = orders([21] * 120)
     days, member = (table.ordered_at - START).dt.days, np.arange(len(table)) % 21
     table["amount"] = np.exp(member / 4 - 0.025 * (days - 80).clip(0)) * ((member > 0) | (days < 80))
-    assert [finding for finding in alarms(scan(table, 120)) if finding.symptom in ("low", "high")] == []
+    [finding] = [finding for finding in alarms(scan(table, 120)) if finding.symptom in ("low", "high")]
+    assert "fallen steadily" in finding.message
 
 
 @pytest.mark.parametrize("growth", [1.0, 1.01, 1.03])
