@@ -86,3 +86,12 @@ def test_a_tenth_in_another_unit_shows_among_heavy_tails():
     assert story(scan(table, 90)) == []
     table.loc[some(on(table, 88), 0.1), "amount"] *= 100
     assert [(told[0], told[2]) for told in story(scan(table, 90))] == [("values", 88)]
+
+
+def test_a_few_even_counts_make_a_borderline_surplus_a_warning():
+    counts = noisy(80, noise=0.3)
+    counts[78] = 360
+    table = orders(counts)[["ordered_at", "region"]]
+    table = pd.concat([table, table[on(table, 78)]])
+    result = scan(table.assign(ordered_at=table.ordered_at.dt.normalize()), 80)
+    assert [finding.severity for finding in alarms(result) if "multiples of 2" in finding.message] == ["warn"]

@@ -46,13 +46,11 @@ def check(evidence: Evidence, baseline: Baseline, emptiness: Emptiness, closures
     flags = _flags(evidence, baseline, series)
     flags[emptiness.closed & (flags < 0)] = 0  # where none are usual, a few are not too few
     excused = baseline.seen_last_year | _holiday_explains(evidence, baseline) | (closures & (baseline.errors < 0))
-    times, rule = times_loaded(evidence, baseline), evidence.rule(Check.ROW_COUNT)
-    excused &= times == 1
-    pooled = rule.allowed(
-        np.where(times > 1, 1, _gross_pairs(evidence, baseline, series, ~excused & ~emptiness.closed))
-    )
-    flags = np.where(pooled, pooled, flags)
-    gross = (_is_large(baseline, series) & (baseline.margin >= tuning.CLEAR_BANDS)) | (pooled != 0)
+    times, is_sure = times_loaded(evidence, baseline)
+    excused &= ~is_sure
+    pairs = _gross_pairs(evidence, baseline, series, ~excused & ~emptiness.closed)
+    flags = evidence.rule(Check.ROW_COUNT).allowed(np.select([times > 1, pairs != 0], [1, pairs], flags))
+    gross = (_is_large(baseline, series) & (baseline.margin >= tuning.CLEAR_BANDS)) | (pairs != 0) | is_sure
     for flagged in ((flags == side) & kind for side in (-1, 1) for kind in (excused, ~excused)):
         for run in runs(flagged, is_closed):
             places = run.start + np.flatnonzero(flagged[run.start : run.stop])
