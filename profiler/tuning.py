@@ -126,7 +126,8 @@ WRITES_FACTOR = 8.0  # just under the smallest change of unit
 MASS_DELETE, GROSS_DELETE = 0.05, 0.15  # of the table in one day, for a warning and for an error
 MIN_COPY_LOSS, GROSS_COPY_LOSS = 0.03, 0.1  # of a snapshot against the one before
 WHOLE_LOAD = 0.7  # of all entities, written at once, that make a re-sync
-STEADY_RESENDS = 0.3  # resent rows for each new one, from which a loader rereads a whole window on purpose
+MOST_TIES = 0.1  # of a log's rows that may routinely share their id and time with another
+STEADY_RESENDS = 0.3  # resent rows for each new one, beyond a trickle; a log's loader may reread a whole window
 
 # From scan to scan. Lower values report more of the ordinary corrections and swings.
 MIN_PAST_CHANGE, MIN_BACKFILL, MIN_SIZE_CHANGE = 0.05, 0.2, 0.1  # of a past partition, or of an untimed table

@@ -66,7 +66,7 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
     if deletes:
         things = (survey.rows + survey.unjudged_rows) * survey.shape.landing.entity_share
         checked.findings += mass_deletes(
-            survey.name, survey.shape, deletes.days, deletes.clock.column, things, spec.zone
+            survey.name, survey.shape, deletes.days, deletes.clock.column, things, len(survey.census.dates), spec.zone
         )
     if partitions is None or survey.census.span is None:
         checked.add(_with_writes(CheckResult(), None, writes, spec))

@@ -49,7 +49,8 @@ KINDRED = (
 )
 VERSIONS = word_set("version revision valid effective snapshot asof scd")
 HISTORIES = word_set("history hist log changelog change audit snapshot version revision cdc scd archive daily dump")
-COPIES = word_set("snapshot snap asof dump extract export")
+SNAPSHOTS = word_set("snapshot snap asof")
+COPIES = SNAPSHOTS | word_set("dump extract export")
 CURRENT_MARKS = word_set("current latest active valid")
 DELETIONS = word_set("deleted delete del deletion removed tombstone purged")
 ORDINALS = word_set("line seq sequence position pos index idx rank step ordinal")
@@ -89,7 +90,7 @@ NAMED_BY_NUMBER = (
 """)
 )
 ADDRESSING = word_set("phone telephone tel mobile fax zip postal plz cep")
-DIALLED = ADDRESSING | word_set("ssn isbn ean upc gtin fips iban pin")
+DIALLED = ADDRESSING | word_set("extension ssn isbn ean upc gtin fips iban pin")
 
 # Times.
 BARE_TIMES = word_set("date dt day time ts timestamp utc datum fecha data")

@@ -29,7 +29,12 @@ def with_arrivals(survey: Survey, check: KeyCheck) -> KeyCheck:
     if not loaded or loaded.column in key.columns or not (check.may_tie or is_inferred):
         return check
     in_one_load = count_duplicates(survey, PrimaryKey((*key.columns, loaded.column))).violations
-    return replace(check, resent={slot: rows - in_one_load.get(slot, 0) for slot, rows in check.violations.items()})
+    copies = check.violations
+    if is_inferred:  # an id that is used again for another event is no copy
+        content = [*([shape.time.column] if shape.time else ()), *shape.measures]
+        filled = [name for name in content if survey.sample.columns[name].filled.all() and name not in key.columns]
+        copies = count_duplicates(survey, PrimaryKey((*key.columns, *filled[:3]))).violations
+    return replace(check, resent={slot: max(rows - in_one_load.get(slot, 0), 0) for slot, rows in copies.items()})
 
 
 def other_keys(survey: Survey) -> Iterator[Callable[[], KeyCheck]]:

@@ -14,7 +14,6 @@ from profiler.measure.columns import metrics_of, read_groups
 from profiler.measure.cost import affordable_census, reading_plan
 from profiler.measure.survey import Survey
 from profiler.metrics.comparisons import DUE, DUE_MISSING
-from profiler.metrics.labels import LABEL
 from profiler.metrics.text import LENGTH
 from profiler.model.calendar import ANCIENT, LATER, Grain
 from profiler.model.landing import TableKind
@@ -53,9 +52,7 @@ def read_writes(survey: Survey, spec: Spec) -> Writes | None:
 def _wanted(survey: Survey) -> dict[str, list[MetricKey]]:
     shape = survey.shape
     wanted = {
-        name: [
-            key for key in keys if key.metric is not LENGTH and (key.metric is not LABEL or _is_watched(survey, name))
-        ]
+        name: [key for key in keys if key.metric is not LENGTH]
         for name, keys in metrics_of(survey).items()
         if name not in shape.landing.own_columns
     }
@@ -64,12 +61,6 @@ def _wanted(survey: Survey) -> dict[str, list[MetricKey]]:
             due = survey.scope.matches(marker)
             wanted[name] += [MetricKey(DUE, name, due), MetricKey(DUE_MISSING, name, due)]
     return wanted
-
-
-def _is_watched(survey: Survey, category: str) -> bool:
-    """Statuses and flags. Where nothing says which columns move, any may."""
-    shape = survey.shape
-    return category in shape.settles_after or len(shape.categories[category]) <= 2 or not shape.landing.has_ages
 
 
 @dataclass(frozen=True, eq=False)

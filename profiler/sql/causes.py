@@ -34,6 +34,13 @@ def rows_where(scope: Scope, *conditions: str, order: str | None = None) -> str:
     return f"{query} ORDER BY {order}" if order else query
 
 
+def usually_filled(scope: Scope, status: str, column: str) -> str:
+    """The rows with a status under which a column is ever filled, without naming any."""
+    inner = replace(scope, alias="d")
+    labels = f"SELECT {inner.column(status)} {inner.rows(inner.is_present(column), relation=scope.table.user_relation)}"
+    return f"{scope.column(status)} IN ({labels})"
+
+
 def duplicate_rows(scope: Scope, columns: Sequence[str]) -> str:
     inner = replace(scope, alias="d")
     key = [scope.columns[name].as_key for name in columns]

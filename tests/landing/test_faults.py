@@ -167,3 +167,47 @@ def test_a_diff_sees_the_rows_that_no_partition_of_a_scan_counts(operation):
     is_lost = log["__op"] == operation
     [table] = profiler.diff(log, log[~is_lost], config=False).tables
     assert (table.rows.added, table.rows.removed) == (0, is_lost.sum())
+
+
+@pytest.mark.parametrize("sent", ["today", "with each next load", "with other content"])
+def test_repeats_that_are_steady_by_their_own_time_need_not_be_a_trickle(sent):
+    table = feed(PLAYS, tools.STITCH).table()
+    again = table.assign(_sdc_batched_at=table["_sdc_batched_at"] + pd.Timedelta(minutes=30))
+    if sent == "today":
+        again = again.iloc[::20].assign(_sdc_batched_at=again["_sdc_batched_at"].max())
+    elif sent == "with other content":
+        again = again.iloc[::30].assign(seconds_played=lambda rows: rows["seconds_played"] + 1)
+    assert "primary_key" in [check for _, check, *_ in alarms(scan(pd.concat([table, again]), "plays"))]
+
+
+def test_a_log_with_no_load_time_that_came_twice_has_duplicates():
+    table = feed(ORDERS, tools.DEBEZIUM).table()
+    assert ("error", "primary_key") in [alarm[:2] for alarm in alarms(scan(pd.concat([table, table])))]
+
+
+def test_a_label_that_a_bad_update_puts_on_old_rows_is_new():
+    table = feed(ORDERS, home_made.REPLICA).table()
+    table.loc[table["id"] % 20 == 0, ["status", "updated_at"]] = ["ERR", TODAY - DAY]
+    assert ("warn", "values", "status") in alarms(scan(table))
+
+
+def test_writing_to_rows_that_predate_a_column_is_no_fault():
+    table = feed(ORDERS, home_made.REPLICA).table()
+    is_early = table["created_at"] < TODAY - 90 * DAY
+    table["country"] = table["country"].mask(is_early)
+    table.loc[is_early & (table["id"] % 5 == 0), "updated_at"] = TODAY - DAY
+    assert alarms(scan(table)) == []
+
+
+def test_a_change_time_in_the_future_is_reported():
+    table = feed(ORDERS, home_made.REPLICA).table()
+    table["updated_at"] += (table["updated_at"] >= TODAY - 2 * DAY) * 36500 * DAY
+    assert ("warn", "values", "updated_at") in alarms(scan(table))
+
+
+def test_a_young_stack_misses_a_copy_and_an_old_one_freezes():
+    table = feed(SUBSCRIPTIONS, home_made.DAILY_SNAPSHOTS, volume=1).table()
+    age = (TODAY - pd.to_datetime(table["snapshot_date"])).dt.days
+    assert alarms(scan(table[(age < 8) & (age != 1)], "subscriptions")) == [("error", "completeness")]
+    same = [table[age == 3].assign(snapshot_date=(TODAY - back * DAY).date()) for back in range(3)]
+    assert alarms(scan(pd.concat([table[age >= 3], *same]), "subscriptions")) == [("warn", "recency")]

@@ -160,3 +160,38 @@ def test_a_load_time_that_is_really_a_creation_or_change_time_does_not_mislead(l
     table, config = feed(SUBSCRIPTIONS, loader).table(), settings(tmp_path, f"loaded_at: {column}", "subscriptions")
     told, inferred = (scan(table, "subscriptions", config=it).tables[0].shape for it in (config, False))
     assert (told.landing.kind, told.time, told.lag) == (inferred.landing.kind, inferred.time, inferred.lag)
+
+
+@pytest.mark.parametrize("loader", [home_made.REPLICA, tools.FIVETRAN, tools.DEBEZIUM], ids=lambda it: it.name)
+def test_an_empty_table_of_any_kind_is_reported_as_empty(loader):
+    assert [it.message for it in scan(feed(ORDERS, loader).table().head(0)).findings] == ["the table is empty"]
+
+
+@pytest.mark.parametrize("column", ["version", "__op"])
+def test_a_version_counter_or_an_operation_does_not_excuse_a_merge_that_broke(column):
+    fed = feed(ORDERS, home_made.REPLICA)
+    sent = fed.sent()
+    sent[column] = sent.groupby("id").cumcount() + 1 if column == "version" else sent["op"]
+    is_new = sent["synced"] >= TODAY - 3 * DAY
+    assert ("error", "primary_key", "id") in alarms(scan(pd.concat([fed.table(sent[it]) for it in (~is_new, is_new)])))
+
+
+@pytest.mark.parametrize("labels", [["C", "D"], ["create", "update", "delete"]])
+def test_events_about_deletes_are_not_deleted_rows(labels):
+    table = feed(ORDERS, home_made.REPLICA).table()[["id", "created_at", "amount"]]
+    table["operation"] = np.array(labels)[table["id"] % len(labels)]
+    [finding] = [it for it in scan(pd.concat([table, table.tail(30)])).findings if it.check == "primary_key"]
+    assert finding.observed == 30
+
+
+def test_a_reload_that_has_stopped_emptying_its_table_is_no_stack_of_snapshots():
+    table = feed(ORDERS, home_made.REPLICA, volume=0.2).table()[["id", "created_at", "amount"]]
+    nights = [TODAY - back * DAY for back in range(4)]
+    result = scan(pd.concat([table[table["created_at"] < night].assign(_loaded_at=night) for night in nights]))
+    assert ("error", "primary_key", "id") in alarms(result)
+
+
+def test_a_version_stored_as_text_is_no_number():
+    table = feed(PLAYS, tools.STITCH).table()
+    table["app_version"] = np.where(table["began"] < TODAY - 2 * DAY, "2.10", "2.10.1")
+    assert "error" not in [severity for severity, *_ in alarms(scan(table, "plays"))]

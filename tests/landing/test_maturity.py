@@ -83,3 +83,15 @@ def test_nulls_that_only_follow_the_mix_of_labels_are_blamed_on_none():
     )
     [incident] = [it for it in scan(table).incidents if it.lead.check == "nulls"]
     assert not any("web" in cause for cause in incident.causes)
+
+
+def test_a_vast_bad_update_does_not_teach_that_shipped_rows_may_lack_a_number():
+    table = orders()
+    table.loc[(table["id"] % 5 < 2) & (table["status"] == "shipped"), ["tracking_number", "updated_at"]] = [None, TODAY]
+    assert ("error", "nulls", "tracking_number") in alarms(scan(table))
+
+
+def test_a_status_that_all_new_rows_begin_with_is_news_if_old_rows_began_otherwise():
+    table = orders()
+    table["status"] = table["status"].mask(table["created_at"] >= TODAY - 2 * DAY, "unknown")
+    assert "status" in {name for it in scan(table).findings if it.active for name in it.columns}

@@ -68,7 +68,7 @@ def _in_runs(evidence: KeyEvidence, key: KeyCheck) -> CheckResult:
     timeline = evidence.census.timeline
     rows = _by_partition(partitions, timeline.slots * HOUR, timeline.values[MetricKey(ROWS)])
     resent = _by_partition(partitions, seconds, np.array([key.resent.get(slot, 0.0) for slot in by_slot]))
-    if (habitual := trickle(counts, resent, rows, partitions, evidence.landing, key.may_tie)).any():
+    if (habitual := trickle(key, counts, resent, rows, partitions, evidence.landing)).any():
         counts -= habitual
         result.notes.append(f"its loader routinely repeats some rows ({habitual.sum():,.0f} so far), which is no fault")
     chart, title = SeriesKey(symptom, ",".join(columns)), f"{', '.join(columns)}: {symptom}"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from profiler import tuning
 from profiler.baselines.arrays import sum_before
 from profiler.checks.evidence import CheckResult, Evidence
@@ -12,12 +14,13 @@ from profiler.metrics.numbers import FINITE, LOG_SUM, NEGATIVES, ZEROS
 from profiler.metrics.parsing import NOT_JSON, NOT_NUMBER, NOT_TIME, OTHER_TYPE
 from profiler.metrics.presence import PRESENT
 from profiler.model.findings import Check, NotEvaluated, Symptom
-from profiler.model.metric import READ
+from profiler.model.metric import READ, MetricKey
+from profiler.model.profile import Profile
 
 _UNREADABLE = dict.fromkeys((NOT_NUMBER, NOT_TIME, NOT_JSON), Symptom.UNPARSED) | {OTHER_TYPE: Symptom.RETYPED}
 
 
-def check(evidence: Evidence) -> CheckResult:
+def check(evidence: Evidence, by_creation: Profile | None = None) -> CheckResult:
     shape, profile, result = evidence.shape, evidence.profile, CheckResult()
     rows = profile[READ]
     if not ((sum_before(rows) >= tuning.MANY) & (rows > 0)).any():
@@ -29,7 +32,10 @@ def check(evidence: Evidence) -> CheckResult:
             missing, among = (profile[metric, name, due[name]] for metric in (DUE_MISSING, DUE))
             result.add(raised_share(evidence, name, Symptom.MISSING, missing, among))
         elif not shape.fills_in(name):
-            result.add(raised_share(evidence, name, Symptom.MISSING, rows - profile[PRESENT, name], rows))
+            missing = rows - profile[PRESENT, name]
+            if by_creation and missing.any():
+                missing = np.minimum(missing, _missing_since_it_began(by_creation, name))
+            result.add(raised_share(evidence, name, Symptom.MISSING, missing, rows))
     for name in profile.columns_with(LOG_SUM):
         result.add(other_units(evidence, name))
         result.add(raised_share(evidence, name, Symptom.NEGATIVES, profile[NEGATIVES, name], profile[FINITE, name]))
@@ -39,3 +45,11 @@ def check(evidence: Evidence) -> CheckResult:
         for name in profile.columns_with(metric):
             result.add(raised_share(evidence, name, symptom, profile[metric, name], profile[PRESENT, name]))
     return result
+
+
+def _missing_since_it_began(by_creation: Profile, name: str) -> float:
+    """Rows from before a column was added lack it for good, whenever they are written."""
+    present = by_creation.values.get(MetricKey(PRESENT, name))
+    if present is None or not present.any() or not (began := int(np.argmax(present > 0))):
+        return np.inf
+    return float((by_creation[READ] - present)[began + 1 :].sum())

@@ -1,4 +1,4 @@
-"""The size of each snapshot. One is so like the last that a loss shows early on, and long before it halves."""
+"""Each snapshot against the last. They are so alike that a loss shows early on, and long before it halves."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from profiler.baselines.arrays import runs
 from profiler.checks.evidence import Evidence
 from profiler.checks.phrases import change, lasting
 from profiler.model import wording
+from profiler.model.calendar import Grain
 from profiler.model.findings import Check, Finding, SeriesKey, Severity, Symptom
 from profiler.model.metric import ROWS
 
@@ -46,3 +47,36 @@ def partial_copies(evidence: Evidence, chart: SeriesKey) -> list[Finding]:
             evidence.finding(Check.ROW_COUNT, "", severity, Symptom.LOW, run, message + lasting(shift), **details)
         )
     return findings
+
+
+def missing_copies(evidence: Evidence) -> list[Finding]:
+    """Before there is a baseline: a working day without a copy, after three in a row."""
+    rows, found = evidence.profile[ROWS], []
+    is_off = (evidence.partitions.weekdays >= 5) & (evidence.grain is Grain.DAY)
+    for run in runs((rows == 0) & ~is_off & ~evidence.is_holiday, rows == 0):
+        before = (rows > 0)[: run.start][~is_off[: run.start]]
+        if len(before) >= 3 and before.all():
+            message = f"no copy {evidence.when(run)}, where each {evidence.grain} before had one"
+            found.append(
+                evidence.finding(Check.COMPLETENESS, "", Severity.ERROR, Symptom.GAP, run, message, observed=0)
+            )
+    return found
+
+
+def identical_copies(evidence: Evidence) -> list[Finding]:
+    """Copies that go on being taken of a source that has stopped, in a table that had changed with every one."""
+    profile = evidence.profile
+    places = np.flatnonzero((profile[ROWS] > 0) & evidence.is_complete)
+    own = evidence.shape.landing.own_columns
+    sums = [
+        values[places] for key, values in profile.values.items() if key.metric.merge is np.add and key.column not in own
+    ]
+    is_same = np.zeros(len(profile[ROWS]), dtype=bool)
+    is_same[places[1:]] = np.all([np.isclose(it[1:], it[:-1], rtol=1e-12, atol=0) for it in sums], axis=0)
+    found = []
+    for run in runs(is_same, profile[ROWS] == 0):
+        past = places[places < run.start]
+        if len(run) > 1 and len(past) >= evidence.rhythm.warm_up and is_same[past].mean() <= tuning.MOST_REPEATS:
+            message = f"every count and total is the same in the copies {evidence.when(run)}. Their source looks frozen"
+            found.append(evidence.finding(Check.RECENCY, "", Severity.WARN, Symptom.FROZEN, run, message))
+    return found

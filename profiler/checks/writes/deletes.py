@@ -19,12 +19,16 @@ from profiler.model.profile import Aggregates, Profile
 from profiler.model.shape import Shape
 
 
-def mass_deletes(table: str, shape: Shape, deletes: Aggregates, clock: str, rows: float, zone: tzinfo) -> list[Finding]:
-    """`deletes` are by day, and `rows` is how many things the table has ever held."""
+def mass_deletes(
+    table: str, shape: Shape, deletes: Aggregates, clock: str, rows: float, days: float, zone: tzinfo
+) -> list[Finding]:
+    """`deletes` are by day, and `rows` is how many things the table has held in its `days`."""
     counts, findings = deletes.values[MetricKey(ROWS)], []
     is_by_load = shape.loaded_at is not None and clock == shape.loaded_at.column
     left = rows - sum_before(counts)
-    for place in np.flatnonzero((counts >= tuning.GROSS_SCAN_ROWS) & (counts >= tuning.MASS_DELETE * left)):
+    # To delete as many as a day brings is to stop growing.
+    least = np.minimum(tuning.MASS_DELETE * left, tuning.WHOLE_LOAD * rows / max(days, 1))
+    for place in np.flatnonzero((counts >= tuning.GROSS_SCAN_ROWS) & (counts >= least)):
         second, count = int(deletes.slots[place]) * DAY, counts[place]
         # A purge that comes every month is no news, and nor are old deletes that a re-sync stamps again.
         usual = np.sort(np.append(counts[:place], [0, 0]))[-2]
@@ -33,7 +37,14 @@ def mass_deletes(table: str, shape: Shape, deletes: Aggregates, clock: str, rows
             and shape.landing.first_load is not None
             and shape.landing.first_load // DAY == deletes.slots[place]
         )
-        if count < tuning.ROUTINE_MARGIN * max(usual, np.median(counts) if len(counts) > 6 else 0) or is_restamped:
+        is_unproven = count < tuning.MASS_DELETE * left[place] and deletes.slots[place] - deletes.slots[0] < 7 < len(
+            counts
+        )
+        if (
+            is_unproven
+            or count < tuning.ROUTINE_MARGIN * max(usual, np.median(counts) if len(counts) > 6 else 0)
+            or is_restamped
+        ):
             continue
         share, start, end = min(count / left[place], 1), moment_at(second, zone), moment_at(second + DAY, zone)
         before = f"on other days, {counts[:place].max():,.0f} at most" if place else "none had been before"

@@ -7,13 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from profiler import tuning
 from profiler.checks.evidence import CheckResult, Evidence
 from profiler.checks.values.units import UNIT_SYMPTOMS
 from profiler.checks.volume import row_count
-from profiler.checks.writes import batches, columns, copies, deletes, stages, volume
+from profiler.checks.writes import batches, columns, copies, deletes, labels, stages, volume
 from profiler.model import wording
-from profiler.model.calendar import wall_second
 from profiler.model.findings import Check, Finding, Severity, Symptom
 from profiler.model.landing import TableKind
 from profiler.model.metric import ROWS
@@ -26,9 +24,12 @@ def judge_writes(evidence: Evidence, by_creation: Profile | None = None) -> Chec
     result = volume.check(evidence)
     if evidence.shape.landing.kind is TableKind.APPEND:  # of rows that come late, only whether they still do
         return CheckResult([finding for finding in result.findings if finding.check is Check.RECENCY], result.series)
-    result.add(columns.check(evidence))
+    result.add(columns.check(evidence, by_creation))
     result.add(stages.check(evidence))
-    result.findings += deletes.mass_flags(evidence, by_creation) if by_creation else []
+    if by_creation:
+        flags = deletes.mass_flags(evidence, by_creation)
+        result.add(labels.check(evidence, by_creation))
+        result.findings = [*flags, *(it for it in result.findings if all(it.columns != flag.columns for flag in flags))]
     return result
 
 
@@ -70,22 +71,12 @@ def with_whole_loads(judged: CheckResult, evidence: Evidence) -> CheckResult:
         return replace(judged, findings=batches.told_once(findings, evidence))
     short = copies.partial_copies(evidence, row_count.SERIES if row_count.SERIES in judged.series else volume.SERIES)
     findings = [*short, *(it for it in findings if not any(_is_same(it, other) for other in short))]
-    # One copy may have the same total as the last by chance, or on a quiet day.
-    findings = [
-        it for it in findings if it.symptom is not Symptom.FROZEN or (not short and _is_same_size(it, evidence))
-    ]
+    # One measure's total may be the same as in the last copy by chance. It takes all of them.
+    findings = [it for it in findings if it.symptom is not Symptom.FROZEN] + copies.identical_copies(evidence)
+    findings += copies.missing_copies(evidence) if has_no_steady_past(evidence) else []
     is_sized = np.count_nonzero(evidence.profile[ROWS][: evidence.complete.stop]) >= 3
     not_evaluated = [entry for entry in judged.not_evaluated if entry.check is not Check.ROW_COUNT or not is_sized]
     return replace(judged, findings=findings, not_evaluated=not_evaluated)
-
-
-def _is_same_size(finding: Finding, evidence: Evidence) -> bool:
-    assert finding.start
-    rows = evidence.profile[ROWS][
-        : evidence.partitions.index_of(wall_second(finding.start, evidence.partitions.zone)) + 1
-    ]
-    sizes = rows[rows > 0]
-    return bool(sizes[-1] == sizes[-2] and (np.diff(sizes[:-1]) == 0).mean() < tuning.MOST_REPEATS)
 
 
 def merged(judged: CheckResult, written: CheckResult, writes: Evidence, partitions: Partitions | None) -> CheckResult:
@@ -101,6 +92,13 @@ def merged(judged: CheckResult, written: CheckResult, writes: Evidence, partitio
     for finding in written.findings:
         finding = replace(finding, clock=writes.shape.time.column, series=finding.series if charts else None)
         findings = _with(finding, findings)
+    if count := writes.census.future:
+        name = writes.shape.time.column
+        message = f"{name} is in the future in {wording.counted(count, 'row')}, whose writes cannot be judged"
+        ahead = Finding(
+            writes.table, Check.VALUES, (name,), Severity.WARN, Symptom.FUTURE_DATES, message, observed=count
+        )
+        findings.append(replace(ahead, active=True, clock=name))
     findings = [_with_newest_write(finding, writes, written.findings) for finding in findings]
     # What one clock could judge was judged.
     unjudged = {entry.check for entry in written.not_evaluated} | {Check.PRIMARY_KEY, Check.RELATIONSHIPS}

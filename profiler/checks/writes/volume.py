@@ -28,9 +28,10 @@ def check(evidence: Evidence) -> CheckResult:
     result.findings = [replace(it, series=SERIES) for it in recency.without_short_end(result.findings, evidence)]
     result.series[SERIES] = replace(series, title="rows last written", upper=np.fmax(series.upper, series.observed))
     result.not_evaluated += counted.not_evaluated
-    result.not_evaluated.append(
-        NotEvaluated(Check.COMPLETENESS, (), "rows leave their partition when they are updated")
-    )
+    if evidence.shape.landing.kind.repeats_ids:
+        result.not_evaluated.append(NotEvaluated(Check.COMPLETENESS, (), "too few partitions since its first load"))
+    else:
+        result.not_evaluated.append(NotEvaluated(Check.COMPLETENESS, (), "rows leave their partition when updated"))
     return result
 
 

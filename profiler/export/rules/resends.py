@@ -33,7 +33,7 @@ def replay_test(context: Context, checked: KeyCheck) -> Suggestion | Omission | 
     slots, counts = survey.rows_by_slot(survey.keys_since)
     rows = _by_day(zip(slots.tolist(), counts.tolist(), strict=True), survey.slot_seconds, days)
     repeated, resent = (_by_day(it.items(), survey.slot_seconds, days) for it in (checked.violations, checked.resent))
-    habitual = trickle(repeated, resent, rows, days, landing, checked.may_tie)
+    habitual = trickle(checked, repeated, resent, rows, days, landing)
     if not habitual.any():
         return None
     # A day is held against a usual one at least, as one row is much of a day that has only begun.

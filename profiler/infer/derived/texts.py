@@ -10,7 +10,7 @@ import numpy as np
 from profiler.infer import vocabulary
 from profiler.infer.derived.numbers import as_numbers, numerals_of
 from profiler.infer.measures import names_quantity
-from profiler.infer.names import says
+from profiler.infer.names import last_word
 from profiler.infer.values import MOST, Values
 from profiler.model.errors import TableError
 from profiler.model.partitions import Bools
@@ -44,13 +44,14 @@ def as_number_column(
 ) -> tuple[Column, Values] | None:
     """`clocks` are the table's times, by which a fault is told from a column that always was a mixture."""
     numerals = numerals_of(texts)
-    if numerals is None:
+    is_version = last_word(column.name) in vocabulary.RELEASES  # 2.10 follows 2.9, and 2.10.1 may follow that
+    if numerals is None or is_version:
         return None
     numbers = as_numbers(texts, numerals)
     is_placeholder = np.array([text.strip().lower() in _PLACEHOLDERS for text in texts.distinct] + [True])
     meant = numbers.filled | ~is_placeholder[texts.codes]
     share = numbers.present / max(meant.sum(), 1)
-    is_amount = names_quantity(column.name) or not (numbers.is_whole or says(column.name, vocabulary.RELEASES))
+    is_amount = names_quantity(column.name) or not numbers.is_whole
     enough = STILL if was_number else 0.5 if is_amount else MOST
     if share < enough and not _began_as_numbers(numbers.filled, meant, clocks):
         return None

@@ -11,7 +11,7 @@ import numpy as np
 
 from profiler.config.spec import TableSettings
 from profiler.infer import vocabulary
-from profiler.infer.landing.markers import marked
+from profiler.infer.landing.markers import marked, snapshot_reads
 from profiler.infer.landing.stamps import is_batched
 from profiler.infer.landing.versions import FEWEST_PAIRS, Versions
 from profiler.infer.names import endings, is_identifier, says, stem, table_words, words
@@ -20,7 +20,7 @@ from profiler.infer.time.axis import is_change_time, is_load_time
 from profiler.infer.time.columns import TimeColumn
 from profiler.infer.values import MOST
 from profiler.model.calendar import DAY
-from profiler.model.landing import Marker, TableKind
+from profiler.model.landing import Landing, TableKind
 from profiler.model.loaders import Role, role_of
 from profiler.sql.scope import Scope
 
@@ -47,8 +47,7 @@ class HistorySearch:
     times: Mapping[str, TimeColumn]
     event: TimeColumn | None  # the time that the table would be judged by, were its rows only added
     measures: tuple[str, ...]
-    deleted: Marker | None
-    has_operations: bool
+    landing: Landing  # its markers, should it be a log
     settings: TableSettings
     read_groups: ReadGroups
 
@@ -71,7 +70,9 @@ class HistorySearch:
         times = self.times
         if sample is not self.sample:
             times = {name: replace(time, values=sample.columns[name]) for name, time in times.items()}
-        return Versions(self.scope.table, sample, times, key, ~marked(self.deleted, sample, times))
+        return Versions(
+            self.scope.table, sample, times, key, ~marked(self.landing.deleted, sample, times), self.landing.operation
+        )
 
     def _keys(self) -> Iterator[tuple[str, ...]]:
         if self.settings.entity_key:
@@ -104,7 +105,7 @@ class HistorySearch:
     def _is_announced(self) -> bool:
         """By the user, by a column of operations, or by a loader's columns for validity."""
         ends = any(role_of(name) is Role.ENDED for name in self.sample.columns)
-        return self.has_operations or ends or self.settings.kind is not None
+        return self.landing.operation is not None or ends or self.settings.kind is not None
 
     @property
     def _is_blind(self) -> bool:
@@ -132,7 +133,11 @@ class HistorySearch:
             return None
         for time in sorted(versions.clocks, key=lambda time: len(time.values.distinct)):
             is_named = self.settings.kind is TableKind.SNAPSHOTS or says(time.name, vocabulary.COPIES)
-            if versions.varies(time.name) < MOST or not versions.are_copies(time, 2 if is_named else 3):
+            # A home-made reload that has stopped emptying its table leaves copies too, for a few days.
+            is_bare = is_load_time(time.name) and role_of(time.name) is None
+            if versions.varies(time.name) < MOST or not versions.are_copies(
+                time, 2 if is_named else 8 if is_bare else 3
+            ):
                 continue
             # A panel, such as each shop's daily sales, has the same ids too, but new figures under them.
             is_stamp = role_of(time.name) is not None or is_load_time(time.name)
@@ -144,7 +149,7 @@ class HistorySearch:
     def _log(self, versions: Versions) -> History | None:
         told = self.settings.changed_at
         time = versions.times.get(told) if told else versions.change_time()
-        if time is None or self.settings.kind is TableKind.SNAPSHOTS:
+        if time is None or self.settings.kind is TableKind.SNAPSHOTS or not (versions.clocks or self.settings.kind):
             return None
         if self.settings.kind is None and not self._behaves_as_log(versions, time):
             return None
@@ -154,13 +159,20 @@ class HistorySearch:
         is_own = self._is_own_id(versions.key[0]) or self.settings.entity_key is not None
         if not is_own and (not versions.keeps_content or versions.are_parts):
             return False
-        if self._is_announced or versions.is_numbered(time):
+        if versions.superseded(time) or any(role_of(name) is Role.ENDED for name in self.sample.columns):
             return True
+        if self.landing.loader == "Fivetran" and role_of(time.name) is Role.LOADED:
+            return False  # but for its history mode, it only upserts
         stamps = [it for it in versions.clocks if is_load_time(it.name) or (it is not time and is_batched(it))]
         since = min(float(np.nanquantile(it.seconds, 0.02)) for it in stamps or [time])
-        if not versions.have_always_repeated(time, since) or (
-            versions.unchanged_share(time) > MOST and stamps == [time]
-        ):
+        is_read = marked(snapshot_reads(versions.sample, self.landing.operation, time), versions.sample, versions.times)
+        if is_read[versions.pairs(time)[1]].mean() > 0.5:  # a re-sync, into a log of things that seldom change
+            return True
+        if not versions.have_always_repeated(time, since):
+            return False
+        if self.landing.operation or versions.is_counted(time):
+            return True
+        if versions.unchanged_share(time) > MOST and stamps == [time]:
             return False
         is_named = is_change_time(time.name) or role_of(time.name) is not None
         if is_own:

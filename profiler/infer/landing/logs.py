@@ -52,7 +52,8 @@ def told_history_clocks(landing: Landing, times: Mapping[str, TimeColumn], setti
     if not name:
         raise TableError(f"no id repeats in this table. For `kind: {settings.kind}`, set `changed_at` as well.")
     changed, key = times[name], settings.entity_key or ()
-    landing = replace(landing, kind=settings.kind, changed_at=changed.axis, written_at=changed.axis)
+    landing = replace(landing, kind=settings.kind, written_at=changed.axis)
+    landing = replace(landing, changed_at=changed.axis if settings.kind is TableKind.LOG else None)
     landing = replace(landing, entity_key=key, version_key=(name,) if key else ())
     return with_loads(landing, changed, load_time(times, changed, settings.loaded_at))
 

@@ -34,7 +34,7 @@ def operation_column(sample: Sample) -> str | None:
             is_known = bool(labels) and labels <= _INSERTS | _UPDATES | _DELETES | _READS
             is_telling = bool(labels & _INSERTS and labels & _UPDATES and labels & _DELETES)
             is_telling |= {"insert", "update"} <= labels
-            is_named = says(name, _OPERATION_NAMES) and not labels.isdisjoint(_INSERTS | _UPDATES)
+            is_named = says(name, _OPERATION_NAMES) and not labels.isdisjoint(_INSERTS - {"c"} | _UPDATES)
             if role_of(name) is Role.OPERATION or (is_known and (is_named or is_telling)):
                 return name
     return None

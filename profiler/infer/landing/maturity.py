@@ -23,6 +23,7 @@ from profiler.model.partitions import Bools, Floats
 
 _FEWEST_ROWS = 8
 _NEWEST_ROWS = 30
+_RECENT = 7 * DAY
 _BY_LUCK = 4  # more of the newest rows than usual that may hold a label
 
 
@@ -82,7 +83,12 @@ class Maturity:
 
     @cached_property
     def _old(self) -> Bools:
-        return np.asarray(self._age > self._span / 3)
+        """Rows that a recent fault has not reached, by a bad update either."""
+        is_old = np.asarray(self._age > self._span / 3)
+        if self.stamp is None:
+            return is_old
+        is_sound = is_old & (self.stamp.time.seconds < np.nanmax(self.created.seconds + self._age) - _RECENT)
+        return is_sound if is_sound.sum() >= max(0.1 * is_old.sum(), _NEWEST_ROWS) else is_old
 
     @cached_property
     def _newest(self) -> Bools:
@@ -98,13 +104,16 @@ class Maturity:
         return {name: wait for name, wait in waits.items() if wait}
 
     def _status_wait(self, name: str, values: Values) -> float:
+        if self._begins_otherwise_now(values):
+            return 0
         labels = [values.codes == code for code in range(len(values.distinct))]
         is_named = last_word(name) in vocabulary.STATUSES and values.is_text
         is_named = is_named and values.text_share(lambda label: len(label) > 2) > 0  # not a state such as CA
         is_filled = (
             self.stamp is not None and values.filled[self.stamp.untouched].sum() >= self.stamp.untouched.sum() / 2
         )
-        reached = [rows for rows in labels if is_filled and self._comes_with_updates(rows, is_named)]
+        is_left = is_named and is_filled and self._has_first_label(values)
+        reached = [rows for rows in labels if is_filled and self._comes_with_updates(rows, is_left)]
         if reached:
             return max(self._delay(rows) for rows in reached)
         early = [
@@ -116,6 +125,23 @@ class Maturity:
         waits += [self._begins_after(rows) for rows in labels] if is_named else []
         waits += [self._still_reached_after(rows, values) for rows in labels]
         return max([*waits, self.known.get(name, 0)])
+
+    def _begins_otherwise_now(self, values: Values) -> bool:
+        """Old rows that were written once show how rows begin. New ones that begin otherwise are not just young."""
+        if self.stamp is None:
+            return False
+        then, now = (values.codes[self.stamp.untouched & values.filled & rows] for rows in (self._old, self._newest))
+        is_telling = len(then) >= 2 * _FEWEST_ROWS and len(now) >= _FEWEST_ROWS
+        return bool(is_telling and np.isin(now, values.codes[self._old]).mean() < 0.5)
+
+    def _has_first_label(self, values: Values) -> bool:
+        """Whether rows leave the label that they begin with. All rows since some day holding a new one is a fault."""
+        assert self.stamp
+        code = int(np.argmax(np.bincount(values.codes[self.stamp.untouched & values.filled], minlength=1)))
+        rows = (values.codes == code) & np.isfinite(self._age)
+        if not rows.any() or says(values.distinct[code], vocabulary.UNFINISHED) or (rows & self._old).sum() >= 3:
+            return True
+        return bool((~rows & (self._age < np.quantile(self._age[rows], 0.9))).sum() >= 3)
 
     def _is_early(self, rows: Bools, name: str, is_named: bool) -> bool:
         """Common in the newest rows and rare in old ones. The old ones that stayed so lack what the new ones lack."""
@@ -218,7 +244,7 @@ class Maturity:
         is_written = self._is_still_written(outcome, float(np.nanquantile(self._age[fresh], 0.8)))
         is_exact = outcome[stamp.touched].mean() >= 0.995 and not (outcome & fresh).any()
         is_whole = share * fresh.sum() >= _FEWEST_ROWS and outcome[self._old].mean() >= 0.9
-        return bool(is_whole and is_written and (overtaken.sum() >= _FEWEST_ROWS or is_exact))
+        return bool(is_whole and (is_exact or (is_written and overtaken.sum() >= _FEWEST_ROWS)))
 
     def _grows(self, values: Values) -> bool:
         """A counter or a balance is larger in the rows that have been written to for longer, however old they are."""

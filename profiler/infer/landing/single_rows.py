@@ -17,7 +17,8 @@ from profiler.infer.sample import Sample
 from profiler.infer.time.axis import is_change_time, is_load_time
 from profiler.infer.time.columns import TimeColumn
 from profiler.infer.values import MOST
-from profiler.model.calendar import DAY
+from profiler.model import wording
+from profiler.model.calendar import DAY, moment_at
 from profiler.model.landing import Landing, TableKind
 from profiler.model.loaders import Role, role_of
 
@@ -74,7 +75,10 @@ class SingleRows:
             has_ages=stamp is not None,
             newest_load=int(whole.known[-1]) if whole else None,
         )
-        return replace(clocks, landing=landing, event=event, loaded=loaded, stamp=stamp)
+        notes = (
+            (f"all rows were loaded on {wording.day(moment_at(whole.known[-1], whole.scope.zone))}",) if whole else ()
+        )
+        return replace(clocks, landing=landing, event=event, loaded=loaded, stamp=stamp, notes=clocks.notes + notes)
 
     def _is_later_stage(self, event: TimeColumn) -> bool:
         """Where no column says when a row began, the time of its last stage is missing until the last write."""
@@ -163,7 +167,12 @@ class SingleRows:
             return None
         for time in self.times.values():
             if time is not created and is_one_load(time) and not time.doubt:
-                is_last = created and time.has_clock and abs(time.known[-1] - created.quantile(0.999)) < 7 * DAY
+                is_last = (
+                    created
+                    and not is_change_time(time.name)
+                    and time.has_clock
+                    and abs(time.known[-1] - created.quantile(0.999)) < 7 * DAY
+                )
                 if is_load_time(time.name) or time.name == self.settings.loaded_at or is_last:
                     return time
         return None

@@ -79,7 +79,7 @@ class Stamp:
     @cached_property
     def delays(self) -> Floats:
         """NaN for the rows that a bulk load stamped, which say nothing."""
-        kept = outside(self.bulks, self.time)
+        kept = outside(self.bulks, self.time) & (self.time.seconds < today(self.time.scope))
         return np.where(kept, self.time.seconds - self.created.seconds, np.nan)
 
     @cached_property
@@ -96,7 +96,7 @@ class Stamp:
     @cached_property
     def waits(self) -> Floats:
         """How long each recent row waited for the next load, had its first stamp been kept."""
-        loads = self.time.known
+        loads = self.time.known[self.time.known < today(self.time.scope)]
         ready = self.created.seconds + max(self.least_delay, 0)
         # A re-sync has overwritten the stamps of the loads before it, but for those on rows that were gone by then.
         resyncs = [span[0] for span in self.bulks if outside([span], self.time).mean() < 0.5]
@@ -123,7 +123,8 @@ class Stamp:
         time, delays = self.time, self.time.seconds - self.created.seconds
         if time.doubt or len(time.known) < MOST * self.sample.rows or not np.isfinite(delays).any():
             return False
-        is_past = (time.known < today(time.scope)).mean() >= 0.99
+        is_named = is_change_time(time.name) or is_load_time(time.name)  # then times to come are a fault in it
+        is_past = (time.known < today(time.scope)).mean() >= (0.5 if is_named else 0.99)
         return bool(is_past and (delays < -DAY).mean() <= 0.02 and self.known.any())
 
     def is_rewritten(self, categories: Collection[str]) -> bool:

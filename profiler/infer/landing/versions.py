@@ -37,6 +37,7 @@ class Versions:
     times: Mapping[str, TimeColumn]
     key: tuple[str, ...]
     live: Bools  # a delete may carry nothing but its key
+    operation: str | None
 
     @cached_property
     def entity(self) -> Ints:
@@ -258,16 +259,15 @@ class Versions:
             changed |= {name} if is_usual(was & now & (values.codes[one] != values.codes[other])) else set()
         return frozenset(filled_in | changed), frozenset(filled_in)
 
-    def is_numbered(self, time: TimeColumn) -> bool:
-        """Whether some column counts the versions, or flags the current one."""
+    def is_counted(self, time: TimeColumn) -> bool:
+        """Whether some column counts the versions."""
         one, other = self.pairs(time)
         numbers = (
             values.by_row(values.numbers)
             for name, values in self.sample.columns.items()
             if values.is_whole and name not in self.times and values.present and values.numbers[0] in (0, 1)
         )
-        is_counted = len(one) >= FEWEST_PAIRS and any((it[other] - it[one] == 1).mean() >= MOST for it in numbers)
-        return is_counted or self.superseded(time) is not None
+        return len(one) >= FEWEST_PAIRS and any((it[other] - it[one] == 1).mean() >= MOST for it in numbers)
 
     def are_first(self, time: TimeColumn, start: int, end: int) -> bool:
         """Whether most of the rows from a span of time are the first of their entities."""
@@ -286,7 +286,9 @@ class Versions:
             if not values.is_text and values.is_whole and name not in self.times and not self._is_row_id(name)
             if self.varies(name) >= MOST and self._differs[name][is_tied].any()
         ]
-        return tuple(counters[:1])
+        # Some change feeds give an update two rows: before and after.
+        is_paired = self.operation and (is_tied & self._differs[self.operation]).sum() > 0.1 * self.repeats
+        return (self.operation,) if self.operation and is_paired else tuple(counters[:1])
 
     def tied_share(self, names: tuple[str, ...]) -> float:
         """The rows that share these columns with another of their entity, and differ from it in content."""
