@@ -81,7 +81,8 @@ class Size(_Level):
         # A change of scale keeps the spread, and a bad batch takes the spread or the average out of its band.
         _, spread, average = measure.levels
         is_mix = (np.abs(spread.surprise) > tuning.MIX_SURPRISE) & (spread.flags == 0) & (average.flags == 0)
-        is_mix &= self.baseline.margin < tuning.FAR_BANDS
+        could_be_units = (flags > 0) & (spread.errors > 0) & (average.errors > self.baseline.errors)
+        is_mix &= (self.baseline.margin < tuning.FAR_BANDS) & ~could_be_units
         return measure.rule.allowed(flags * (stands & ~is_near_zero & ~is_mix))
 
     def is_gross(self) -> Bools:
