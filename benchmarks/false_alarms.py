@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import json
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ import pandas as pd
 import profiler
 
 TARGET = 0.005
+WORDS = ["Late", "box", "damaged", "URGENT", "call", "no.", "2nd", "floor", "café", "re-send", "(gift)", "ok!"]
 PARTITIONS = {"hour": 42 * 24, "day": 365, "week": 156, "month": 72}
 FREQUENCY = {"hour": "h", "day": "D", "week": "W-MON", "month": "MS"}
 MOST_CELLS = 60_000_000  # larger tables get fewer partitions
@@ -53,7 +55,7 @@ def healthy_table(case: Case, seed: int) -> tuple[pd.DataFrame, datetime]:
     columns = {"id": np.arange(count), "created_at": starts[place] + np.diff(starts)[place] * rng.random(count)}
     for number in range(case.columns - len(columns)):
         drift = rng.lognormal(0, 0.03, case.partitions)[place]
-        name, values = _column(number % 6, count, drift, rng)
+        name, values = _column((number + 3 * seed) % 11, count, drift, rng)
         missing = rng.random(count) < rng.choice([0, 0, 0.001, 0.02, 0.3])
         columns[f"{name}_{'abcdefghijklmnopqrstuvwxyz'[number % 26] * (1 + number // 26)}"] = pd.Series(values).mask(
             missing
@@ -72,7 +74,26 @@ def _column(kind: int, count: int, drift: np.ndarray, rng: np.random.Generator) 
         return "profit", rng.normal(rng.uniform(0, 5), 10, count) * drift
     if kind == 4:
         return "discount", rng.pareto(2, count) * (rng.random(count) < 0.3)
+    if kind == 5:
+        return "ref", "ORD-" + pd.Series(rng.integers(10**7, 10**8, count)).astype(str)
+    if kind == 6:
+        sizes = 1 / np.arange(3, 33)
+        return "tenant_id", rng.choice(np.arange(101, 131), count, p=sizes / sizes.sum())
+    if kind == 7:
+        return "note", _drawn([" ".join(rng.choice(WORDS, rng.integers(1, 6))) for _ in range(2000)], count, rng)
+    if kind == 8:
+        plans, sizes = rng.choice(["free", "pro", "team"], 5000), rng.lognormal(3, 0.6, 5000).round(2)
+        documents = [json.dumps({"plan": plan, "revenue": size}) for plan, size in zip(plans, sizes, strict=True)]
+        return "properties", np.array(documents, dtype=object)[rng.integers(5000, size=count)]
+    if kind == 9:
+        return "is_gift", rng.random(count) < 0.2 * drift
     return "weight", rng.normal(100, 15, count) * drift
+
+
+def _drawn(values: list[str], count: int, rng: np.random.Generator) -> np.ndarray:
+    """A few are common, and most are rare."""
+    sizes = 1 / np.arange(5, len(values) + 5)
+    return rng.choice(np.array(values, dtype=object), count, p=sizes / sizes.sum())
 
 
 def alarms(case: Case, seed: int) -> int:

@@ -95,6 +95,36 @@ DRIFT_EVENNESS = 0.1  # of the whole, that each step must make; less would take 
 FEWEST_EARLIER, MOST_EARLIER = 3, 100  # whole partitions to compare with; the most takes in a quarter's end
 EARLY_STEADY = 1.5  # the fullest over the emptiest of them, for rows to be judged
 
+# Contents: segments, text, the mix of values, clocks and copies. Reading more costs time, and sees rarer faults.
+CONTENT_PARTITIONS = 120  # the newest, unless --history is given; enough for every memory below
+SEGMENT_ROWS = 1_000_000  # segments are followed further back, as far as so many rows
+SAMPLED_CELLS, SAMPLED_ROWS = 3000, (40, 300)  # of a partition; and the fewest and most rows that this comes to
+TELLING_ROWS = 400  # more trusts large partitions, whose rows come in bursts, to be independent draws
+
+# Jumps in the share of some kind of row. Lower values see smaller faults, and take real bursts for faults.
+CONTENT_PARTS = 30  # series that each column counts as, in the budget
+FEWEST_IN_A_SURGE, FAINT_SURGE = 3, 3.0  # rows and standard deviations, under which a jump counts for nothing
+UNKNOWN_SHARE = 0.002  # of past rows; a kind that had more is rare, and from NOTABLE_SHARE on it is established
+MIN_NOVEL_SHARE, MIN_RARE_SHARE = 0.02, 0.08  # rises, of a kind that was unknown and of one that was rare
+MIN_MIX_ANGLE = 0.15  # of an established one: 2% to 8%, 10% to 21%, or 50% to 65%
+MIX_CAUTION = 1.4  # times the limit, for those; real events move them most
+BURST_CAUTION = 1.15  # the same, for what one burst of real rows can bring about
+MIN_PILE = 0.22  # where values come in bursts; less may be one large order
+MIN_COPIES = 0.085  # of rows; fewer may be one order that was entered twice
+LUCKY_SWING = 2.0  # standard deviations that a kind's past jumps may reach before its new ones are scaled down
+TAIL_WARM_UPS = 6  # twelve weeks of days, in which past jumps make a new one less of a surprise
+SURGE_RANK, PARTITIONS_A_RANK = 5, 16  # the past jump that counts: one further down for so many partitions
+SURGE_TAIL_MARGIN = 1.5  # times that jump, among like kinds
+MIN_CLOCK_SHIFT = 2  # hours; one may be daylight saving
+MOST_HOLES = 0.2  # of a sequence of ids, for it to count as dense
+
+# Segments. Lower values watch smaller and less regular ones, whose own ups and downs then raise alarms.
+DEPENDABLE = 0.65  # of recent partitions that have its rows; weekdays alone are 0.71
+SURE_STOP = 1.7  # times the limit, for an absence to be an error
+MIN_SEGMENT_FACTOR = 1.8  # in its share or its values
+ENOUGH_FOR_A_SEGMENT = 12  # values in a partition
+SEGMENT_NOISE, SEGMENT_SPREAD = 0.05, 2.0  # the least noise in its logarithms, and the most growth in their variance
+
 # Gaps and recency. Higher counts and longer waits excuse more quiet spells, and more outages.
 LONGEST_CLOSURE_DAYS = 3  # a longer run of empty partitions is an outage, and teaches nothing
 CLOSURE_VISITS = 8  # of one place in the week, that decide whether it is closed; fewer learns outages

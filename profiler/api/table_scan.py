@@ -8,6 +8,7 @@ from datetime import timedelta
 from threading import Lock
 
 from profiler.checks import segments, timing
+from profiler.checks.contents.judge import has_steady_contents, with_contents
 from profiler.checks.evidence import CheckResult, Evidence
 from profiler.checks.exact import with_keys
 from profiler.checks.hourly_grain import judge_with_days
@@ -19,6 +20,7 @@ from profiler.incidents.causes import explained
 from profiler.incidents.grouping import incidents_of
 from profiler.measure.columns import build_profile
 from profiler.measure.consistency import check_pass
+from profiler.measure.contents import read_contents
 from profiler.measure.keys import TableKeys
 from profiler.measure.segments import read_segments
 from profiler.measure.survey import Survey, partitions_of
@@ -73,16 +75,20 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
         return Draft(survey, result, checked)
 
     evidence = _evidence(survey, partitions, columns.aggregates, spec)
-    profile, complete = evidence.profile, evidence.complete
+    profile, complete, daily = evidence.profile, evidence.complete, evidence.profile
+    if survey.grain is Grain.HOUR:
+        days = Partitions.covering(partitions.edges[0], partitions.edges[-2], Grain.DAY, spec.zone)
+        daily = build_profile(survey, days, columns.aggregates, survey.share)
+    contents = read_contents(survey, daily, spec.history is not None) if has_steady_contents(evidence) else None
     with _SCORING:
         if has_no_steady_past(evidence):
             judged = judge_writes(replace(evidence, complete=range(min(complete.start, 1), complete.stop)))
         elif survey.grain is Grain.HOUR:
-            days = Partitions.covering(partitions.edges[0], partitions.edges[-2], Grain.DAY, spec.zone)
-            judged, evidence = judge_with_days(evidence, build_profile(survey, days, columns.aggregates, survey.share))
+            judged, evidence = judge_with_days(evidence, daily)
         else:
             judged, evidence = judge(evidence)
             judged = with_bad_writes(judged, evidence)
+        judged = with_contents(judged, evidence, daily, contents) if contents else judged
         judged = _with_writes(with_whole_loads(judged, evidence), evidence, writes, spec)
     checked.add(judged)
     parts = read_segments(survey, partitions)

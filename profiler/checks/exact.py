@@ -11,7 +11,7 @@ from profiler.checks.evidence import CheckResult, is_ignored
 from profiler.checks.keys.violations import KeyEvidence, violations
 from profiler.checks.nulls import key_nulls
 from profiler.config.spec import TableSettings
-from profiler.model.findings import Check, Finding
+from profiler.model.findings import KEY_CHECKS, Check, Finding, Severity
 from profiler.model.profile import Census, KeyCheck
 from profiler.model.result import TableResult
 from profiler.model.table import ForeignKey, PrimaryKey
@@ -67,6 +67,9 @@ def _keyed(table: TableResult, keys: Sequence[KeyCheck], settings: TableSettings
 
 def _is_superseded(finding: Finding, exact: Sequence[Finding]) -> bool:
     """By the stricter rule for nulls in keys, unless the outage outlasts it."""
+    if finding.is_detail and finding.severity is Severity.WARN and finding.start:  # orphans and duplicates repeat
+        keys = (it for it in exact if it.check in KEY_CHECKS and it.columns == finding.columns)
+        return any(it.start and it.end and it.start <= finding.start < it.end for it in keys)
     if finding.check is not Check.NULLS or finding.segment or not (finding.start and finding.end):
         return False
     alike = (other for other in exact if other.check is Check.NULLS and other.columns == finding.columns)

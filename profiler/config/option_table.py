@@ -103,7 +103,7 @@ class Watching(TypedDict, total=False):
     """Of scan and accept."""
 
     segment: Annotated[
-        Text, Option(v.text, "COLUMN", "Give each value of this column its own baselines.", TOP_OR_TABLE)
+        Names, Option(v.names, "COLUMN", "Give each value of this column every check; repeatable.", TOP_OR_TABLE)
     ]
     state: Annotated[File, Option(v.state, "PATH_OR_URL", "Remember scans between runs.", LOCATION)]
     state_name: Annotated[Text, Option(v.text, file=TOP)]

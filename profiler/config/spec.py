@@ -61,7 +61,7 @@ class TableSettings:
     foreign_keys: tuple[ForeignKey, ...] = ()
     infer_foreign_keys: bool = True
     measures: tuple[str, ...] | None = None
-    segment: str | None = None
+    segment: tuple[str, ...] = ()
     country: str | None = None
     sensitivity: Sensitivity | None = None
     checks: Mapping[str, Tuning] = field(default_factory=dict)
@@ -126,7 +126,7 @@ class Spec:
     primary_key: tuple[str, ...] = ()
     foreign_keys: tuple[tuple[str, ForeignKey], ...] = ()  # each with its child table
     measures: tuple[str, ...] = ()
-    segment: str | None = None
+    segment: tuple[str, ...] = ()
     # Flags that apply to every table.
     grain: Grain | None = None
     lag: timedelta | None = None

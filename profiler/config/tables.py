@@ -13,7 +13,7 @@ from profiler.config.values import nearest
 from profiler.model.errors import TableError, UsageError
 from profiler.model.table import Column, Kind, Origin, PrimaryKey, Table
 
-_ONE_COLUMN = ("time_column", "loaded_at", "changed_at", "delete_marker", "segment")
+_ONE_COLUMN = ("time_column", "loaded_at", "changed_at", "delete_marker")
 _FOR_EVERY_TABLE = [name for name, option in SCAN_OPTIONS.items() if option.file == TOP_OR_TABLE]
 
 
@@ -160,6 +160,7 @@ def column_names(settings: TableSettings) -> list[str]:
     named = [
         *(getattr(settings, name) for name in _ONE_COLUMN),
         *(settings.measures or ()),
+        *settings.segment,
         *(settings.entity_key or ()),
     ]
     return [name for name in [*named, *(column for key in keys for column in key.columns)] if name]
@@ -181,6 +182,7 @@ def _fitted(settings: TableSettings, table: Table) -> TableSettings:
         return tuple(filter(None, map(table.find, names)))
 
     changes: dict[str, Any] = {name: table.find(column) for name in _ONE_COLUMN if (column := getattr(settings, name))}
+    changes["segment"] = found(settings.segment)
     if settings.measures:
         changes["measures"] = found(settings.measures) or None
     if entity := settings.entity_key:

@@ -49,6 +49,7 @@ def _order(finding: Finding) -> tuple[object, ...]:
     start = finding.start.timestamp() if finding.start else float("inf")
     precedence = _PRECEDENCE.index(Check.VALUES if finding.symptom is Symptom.HOURS_GAP else finding.check)
     return (
+        finding.is_detail and finding.symptom is not Symptom.GAP,
         precedence if finding.symptom is not Symptom.UNPARSED else _PRECEDENCE.index(Check.NULLS) - 0.5,  # its cause
         finding.segment is not None and finding.check not in _ABSENCES,
         start,
@@ -78,6 +79,8 @@ def _follows(finding: Finding, cause: Finding, step: timedelta) -> bool:
     is_same_series = (finding.check, finding.columns, finding.segment) == (cause.check, cause.columns, cause.segment)
     if is_same_series and max(finding.start - cause.end, cause.start - finding.end) <= _pause(step):
         return True
+    if finding.is_detail and overlaps and _is_part_of(finding, cause):
+        return True
     if cause.check is Check.PRIMARY_KEY:
         is_surplus = finding.check is Check.ROW_COUNT and finding.symptom is Symptom.HIGH
         return (
@@ -105,6 +108,16 @@ def _follows(finding: Finding, cause: Finding, step: timedelta) -> bool:
     return together and (finding.check is cause.check or shares_column or finding.severity is not Severity.ERROR)
 
 
+def _is_part_of(detail: Finding, cause: Finding) -> bool:
+    """Rows that are lost or repeated change the mix of the rest, and one column has one fault at a time."""
+    assert detail.end and cause.end
+    if cause.check is Check.PRIMARY_KEY:
+        return detail.symptom is Symptom.COPIES or bool(set(detail.columns) & set(cause.columns))
+    if cause.check in (*_ABSENCES, Check.ROW_COUNT) and cause.segment is None:
+        return detail.severity is Severity.WARN and detail.end <= cause.end
+    return (detail.columns, detail.segment) == (cause.columns, cause.segment)
+
+
 def _pause(step: timedelta) -> timedelta:
     """How long a series may look normal in the middle of one incident."""
     return _HOURLY_PAUSE * step if step < timedelta(days=1) else timedelta()
@@ -122,7 +135,11 @@ def _incident(table: TableResult, group: Sequence[Finding]) -> Incident:
     findings = [replace(finding, id=_finding_id(table, finding), incident=identity) for finding in group]
     if cause.check in KEY_CHECKS:
         findings.sort(key=lambda f: -f.end.timestamp() if f.end else 0)
+    # What the contents add about the same column is the plainer account.
+    findings.sort(key=lambda f: not (f.is_detail and (f.columns, f.segment) == (cause.columns, cause.segment)))
     findings.sort(key=lambda f: (f.check is not cause.check, -f.severity.rank))
+    if cause.symptom is Symptom.FROZEN:
+        findings.sort(key=lambda f: f.symptom is not Symptom.COPIES)
     return Incident(identity, tuple(findings), summarise(table, findings))
 
 
@@ -144,7 +161,8 @@ def _finding_id(table: TableResult, finding: Finding) -> str:
         if is_distinct or not start or finding.check is Check.SCHEMA
         else None
     )
-    return _id(finding.table, finding.check, finding.columns, finding.parent, finding.segment, start, symptom)
+    parts = (finding.table, finding.check, finding.columns, finding.parent, finding.segment, start, symptom)
+    return _id(*parts, *["detail"] * finding.is_detail)
 
 
 def _id(*parts: object) -> str:

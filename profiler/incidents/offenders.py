@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from profiler.checks.values.views import ALL_VIEWS
+from profiler.incidents.details import offending_details
 from profiler.model.calendar import wall_second
 from profiler.model.findings import KEY_CHECKS, Check, Finding, Symptom
 from profiler.model.result import TableResult
@@ -17,6 +18,8 @@ from profiler.sql.scope import Scope
 def offending_rows(lead: Finding, table: TableResult, scopes: Mapping[str, Scope]) -> str | None:
     """None where the fault is rows that are not there."""
     scope = scope_of(lead, table, scopes[table.name])
+    if lead.is_detail:
+        return offending_details(lead, table, scope)
     if lead.check is Check.PRIMARY_KEY:
         return causes.duplicate_rows(scope, lead.columns)
     if lead.check is Check.RELATIONSHIPS:

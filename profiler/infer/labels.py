@@ -21,14 +21,16 @@ _MOST_SEGMENTS = 200
 _MOST_DIMENSIONS = 8
 
 
-def grouping_columns(table: Table, sample: Sample, excluded: Collection[str]) -> dict[str, Values]:
+def grouping_columns(
+    table: Table, sample: Sample, excluded: Collection[str], most: int = _MOST_SEGMENTS
+) -> dict[str, Values]:
     """Short labels that repeat. Parts of the calendar are none: each month would be news."""
     return {
         name: values
         for name, values in sample.columns.items()
         if name not in excluded
         and table.kinds[name] in (Kind.TEXT, Kind.BOOLEAN, Kind.INTEGER)
-        and 0 < len(values.distinct) <= min(_MOST_SEGMENTS, values.present / _ROWS_PER_LABEL)
+        and 0 < len(values.distinct) <= min(most, values.present / _ROWS_PER_LABEL)
         and all(len(str(label)) <= _LONGEST_LABEL for label in values.distinct)
         and (values.is_text or values.is_whole)
         and not is_calendar_part(name)
@@ -45,7 +47,7 @@ def categories_among(groupings: dict[str, Values]) -> dict[str, tuple[str, ...]]
     }
 
 
-def dimensions_among(groupings: dict[str, Values]) -> tuple[str, ...]:
+def dimensions_among(groupings: dict[str, Values], most: int = _MOST_DIMENSIONS) -> tuple[str, ...]:
     """Feeds break by place or by source, so those come first; then words before numbers, and few values before many."""
 
     def rank(name: str) -> tuple[bool, bool, bool, int, str]:
@@ -54,4 +56,4 @@ def dimensions_among(groupings: dict[str, Values]) -> tuple[str, ...]:
         return not is_source, values.filled_share < 0.5, not values.is_text, len(values.distinct), name
 
     varied = [name for name, values in groupings.items() if len(values.distinct) > 1]
-    return tuple(sorted(varied, key=rank)[:_MOST_DIMENSIONS])
+    return tuple(sorted(varied, key=rank)[:most])

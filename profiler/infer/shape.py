@@ -10,6 +10,7 @@ from datetime import timedelta
 import numpy as np
 
 from profiler.config.spec import Spec, TableSettings
+from profiler.infer.contents import sequence
 from profiler.infer.labels import categories_among, dimensions_among, grouping_columns
 from profiler.infer.landing.histories import ReadGroups
 from profiler.infer.landing.kind import infer_clocks
@@ -81,7 +82,10 @@ def infer_shape(
         return replace(shape, notes=(*shape.notes, *(hint if is_unexplained else ())))
     if event.doubt:
         raise TableError(event.doubt)
-    return shape if landing.kind.repeats_ids else _with_maturity(shape, clocks, sample, times, settings)
+    if landing.kind.repeats_ids:
+        return shape
+    shape = replace(shape, sequence=sequence(table, sample, shape, event.seconds))
+    return _with_maturity(shape, clocks, sample, times, settings)
 
 
 def _is_no_load(name: str | None, times: Mapping[str, TimeColumn]) -> bool:

@@ -1,4 +1,4 @@
-"""A profile for each frequent value of the --segment column."""
+"""A profile for each frequent value of each --segment column."""
 
 from __future__ import annotations
 
@@ -13,10 +13,12 @@ MOST_SEGMENTS = 50
 
 
 def read_segments(survey: Survey, partitions: Partitions) -> list[Segment]:
+    return [segment for column in survey.settings.segment for segment in _segments_of(survey, partitions, column)]
+
+
+def _segments_of(survey: Survey, partitions: Partitions, column: str) -> list[Segment]:
     """Never sampled, since a segment's rows are counted here and a sample would invent gaps."""
-    scope, column = survey.scope, survey.settings.segment
-    if column is None:
-        return []
+    scope = survey.scope
     frequent = survey.engine.query(metrics.frequent_labels(scope, column, history_filter(survey), MOST_SEGMENTS))
     if not frequent:
         return []

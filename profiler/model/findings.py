@@ -69,6 +69,13 @@ class Symptom(StrEnum):
     REWRITTEN = auto()
     DELETED = auto()
     TWO_CURRENT = auto()
+    FORMAT = auto()
+    MIX = auto()
+    ROUNDED = auto()
+    CAPPED = auto()
+    CLOCK = auto()
+    COPIES = auto()
+    HOLES = auto()
 
     @classmethod
     def _missing_(cls, value: object) -> Symptom:
@@ -114,6 +121,7 @@ class Finding:
     among: float | None = None  # for duplicates and orphans, the rows in their span
     clock: str | None = None  # the column that `start` and `end` go by, where it is not the time axis
     written: datetime | None = None  # the day on which a batch of duplicates came, or after which rows were rewritten
+    is_detail: bool = False  # from the contents of partitions, so that what totals show is told first
     id: str = ""
     incident: str = ""
 

@@ -76,6 +76,7 @@ class Shape:
     categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     # Columns in which to look for the cause of an incident, best first.
     dimensions: tuple[str, ...] = ()
+    sequence: str | None = None  # a whole number that is given out in the order of time
     personal: frozenset[str] = frozenset()
     shown: Shown = field(default_factory=Shown)
     is_series: bool = False  # one reading a period, each an aggregate already

@@ -63,6 +63,7 @@ def _reviewed(incident: Incident, table: TableResult, entries: Sequence[Acceptan
         return replace(incident, causes=(*incident.causes, *remark))
     alarming, accepted = [], []
     for finding, entry in zip(incident.findings, covering, strict=True):
+        entry = entry or _of_the_same_fault(finding, incident, covering, table, now)
         entry = entry or (covering[0] if _is_side_effect(finding, incident.lead) else None)
         if entry:
             accepted.append(replace(finding, severity=Severity.INFO, message=_labelled(finding.message, entry)))
@@ -72,6 +73,17 @@ def _reviewed(incident: Incident, table: TableResult, entries: Sequence[Acceptan
     summary = summarise(table, alarming) if alarming else _labelled(incident.summary, next(filter(None, covering)))
     causes = incident.causes if query or not alarming else ()
     return replace(incident, findings=(*alarming, *accepted), summary=summary, causes=causes, query=query)
+
+
+def _of_the_same_fault(
+    finding: Finding, incident: Incident, covering: Sequence[Acceptance | None], table: TableResult, now: datetime
+) -> Acceptance | None:
+    """What was accepted stays so when the table's contents show it too."""
+    for other, entry in zip(incident.findings, covering, strict=True) if finding.is_detail else ():
+        is_same = finding.severity is Severity.WARN or other.columns in ((), finding.columns)
+        if entry and is_same and not other.is_detail and _is_within(entry, finding, table.grain or Grain.DAY, now):
+            return entry
+    return None
 
 
 def _undoes(entry: Acceptance, finding: Finding) -> bool:

@@ -62,8 +62,9 @@ def content(location):
 def test_released_incidents_lose_their_labels_stay_open_and_later_resolve(state, hook):  # noqa: F811
     release_state(state)
     scan(0, state, ALERT, **clinic(0))
-    opened = events(hook)
+    *opened, worsened = events(hook)
     assert [event for event, *_ in opened] == ["opened"] * 4
+    assert worsened[:2] == ("worsened", "dropping")  # to the release, a segment that stopped was only a warning
     assert not named(content(state))
     scan(1, state, ALERT, **clinic(1))
     assert events(hook) == []

@@ -436,11 +436,13 @@ def test_a_label_that_is_absent_on_some_sundays_only():
     assert told(without_east(table, among(table, (6, 13, 20, 55, 90, 125, 160))), 180) == {}
 
 
-def test_a_rare_label_is_neither_new_nor_missed():
+def test_a_rare_label_is_not_new_and_is_missed_only_if_it_was_dependable():
     table = orders(weekly(60, 3000, 3000)).drop(columns="coupon")
-    table["region"] = table.region.mask(some(~on(table, 50, 10), 0.012), "abroad")
     table["region"] = table.region.mask(some(on(table, 40, 20), 0.004, seed=2), "at sea")
-    assert told(table, 60) == {}
+    now_and_then = some(among(table, range(0, 50, 2)), 0.024)
+    assert told(table.assign(region=table.region.mask(now_and_then, "abroad")), 60) == {}
+    every_day = some(~on(table, 50, 10), 0.012)
+    assert told(table.assign(region=table.region.mask(every_day, "abroad")), 60) == {50: "error"}
 
 
 def test_a_column_that_keeps_getting_new_labels_has_no_news_in_another():

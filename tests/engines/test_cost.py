@@ -187,15 +187,25 @@ def test_the_sample_of_a_long_file_is_spread_over_time_and_repeats(tmp_path, nam
 
 @on("duckdb", "postgres")
 @pytest.mark.parametrize("measures", [1, 40])
-def test_a_table_takes_four_queries_whatever_its_width(place, queries, measures):
-    """The sample, the census, the column pass and the primary key. A foreign key takes one more."""
+def test_a_table_takes_five_queries_whatever_its_width(place, queries, measures):
+    """The sample, the census, the column pass, each day's sample and the primary key. A foreign key takes one more."""
     frame = events(2000)
     amounts = {f"amount_{n}": frame.amount + n for n in range(measures)}
     place.add("orders", frame.assign(customer_id=frame.id % 50, **amounts))
     place.add("customers", pd.DataFrame({"customer_id": range(50)}))
     assert len(scanned(place, table="orders").keys) == 2
     reads = [sql for sql in queries if re.search(r'"orders"\)? AS \w+', sql)]
-    assert len(reads) == 5
+    assert len(reads) == 6
+
+
+@on("duckdb", "postgres")
+def test_all_segments_take_one_query_and_the_sample_is_bounded(place, queries):
+    frame = events(30_000, days=30)
+    place.add("orders", frame.assign(channel=(frame.id % 3).map("abc".__getitem__), store_id=frame.id // 3 % 20))
+    scanned(place, table="orders")
+    assert len([sql for sql in queries if re.search(r'"orders"\)? AS \w+', sql)]) == 6
+    [sample] = [sql for sql in queries if "PARTITION BY slot" in sql]
+    assert 30 * 250 < len(place.execute(sample)) <= 30 * 300
 
 
 def test_a_dry_run_withholds_the_very_queries_that_a_scan_runs(postgres, queries):

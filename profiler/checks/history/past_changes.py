@@ -182,7 +182,7 @@ class Past:
 
     @property
     def last_findings(self) -> list[Finding]:
-        return [finding for incident in self.before.incidents for finding in incident.findings]
+        return [finding for incident in self.before.incidents for finding in incident.findings if not finding.is_detail]
 
     def least(self, check: Check, column: str = "") -> float:
         return rule_for(self.survey.settings, check, column).smallest(tuning.MIN_PAST_CHANGE)

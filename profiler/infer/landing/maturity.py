@@ -157,7 +157,10 @@ class Maturity:
 
     def _fades(self, rows: Bools) -> bool:
         """A label that was brought in on some day has the same share ever since. One that rows leave thins out."""
-        ages = self._age[rows & ~self._old]
+        # Without the rows that hold it at any age, after which every step would look like a slope.
+        ages = self._age[
+            rows & ~self._old & (self._age <= (self._lasts_for(rows) - DAY if rows[self._old].any() else np.inf))
+        ]
         if len(ages) < 2 * _FEWEST_ROWS:
             return False
         middle, last = np.nanquantile(ages, [0.4, 0.98])

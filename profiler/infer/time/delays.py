@@ -30,7 +30,7 @@ def settling(
             continue
         unfilled = ~time.values.filled
         waits[time.name] = max(wait, waits.get(time.name, 0))
-        if time.values.filled_share >= 0.5:
+        if 0.5 <= time.values.filled_share < 1:  # one that no row lacks marks no stage
             stages.append(wait)
         if min(unfilled.sum(), time.values.present) >= _FEWEST_ROWS:
             for name, values in sample.columns.items():

@@ -10,6 +10,8 @@ from profiler.baselines.series import Signal
 from profiler.checks.phrases import change
 from profiler.checks.shares import shortfall
 from profiler.checks.values.view import View, WatchedColumn, mean_at
+from profiler.infer.names import last_word
+from profiler.infer.vocabulary import CALENDAR_PARTS
 from profiler.metrics.text import LENGTH
 from profiler.model import wording
 from profiler.model.findings import Symptom
@@ -22,7 +24,7 @@ class Length(View[WatchedColumn]):
     def signal(self) -> Signal | None:
         column, evidence = self.column, self.column.evidence
         count = np.where(column.count >= tuning.ENOUGH_TEXTS, column.count, 0)
-        if np.count_nonzero(count) <= evidence.rhythm.warm_up:
+        if np.count_nonzero(count) <= evidence.rhythm.warm_up or last_word(column.name) in CALENDAR_PARTS:
             return None
         limit = column.rule.limit(tuning.VIEW_PARTS * len(evidence.profile.columns_with(LENGTH)))
         smallest = float(np.log1p(column.rule.smallest(tuning.MIN_VALUE_CHANGE)))

@@ -1,0 +1,68 @@
+"""A time of day that is shifted by some hours, or lost."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from profiler import tuning
+from profiler.baselines.arrays import ratio
+from profiler.baselines.surges import lasting, margins, past_sums
+from profiler.checks import phrases
+from profiler.checks.contents.suspect import Suspect, Watch
+from profiler.checks.evidence import unbanded
+from profiler.model.calendar import HOUR
+from profiler.model.findings import SeriesKey, Severity, Symptom
+from profiler.model.metric import ROWS, MetricKey
+from profiler.model.partitions import Ints
+
+_TURNS = (np.arange(24) + 11) % 24 - 11
+_TURNED = (np.arange(24) - np.arange(24)[:, None]) % 24
+
+
+def lost(watch: Watch, places: Ints, seconds: Ints) -> Iterator[Suspect]:
+    counts = watch.tally(places, np.sign(seconds), 2)
+    shares = watch.shares(counts[:, :1], counts.sum(axis=1))
+    for surge in watch.surges(shares, watch.is_pile(shares)):
+        what = f"{watch.column} are at midnight exactly, with no time of day,"
+        yield watch.told(shares, surge, SeriesKey("midnight", watch.column), Symptom.CLOCK, what, 1)
+
+
+def shifted(watch: Watch) -> Iterator[Suspect]:
+    """Whether the usual hours fit better when they are turned. A batch job that ran late has no daily round to turn."""
+    evidence, timeline = watch.evidence, watch.evidence.census.timeline
+    size, places = len(evidence.partitions), evidence.partitions.indices_of(timeline.slots * HOUR)
+    inside = (places >= 0) & (places < size)
+    cells = (places * 24 + timeline.slots % 24)[inside]
+    hours = np.bincount(cells, timeline.values[MetricKey(ROWS)][inside], size * 24).reshape(size, 24)
+    rows = hours.sum(axis=1) * evidence.is_complete
+    hours = hours * (np.minimum(rows, tuning.TELLING_ROWS) / np.maximum(hours.sum(axis=1), 1))[:, None]
+    pasts = [it + 0.01 * it.mean(axis=1, keepdims=True) + 0.5 for it in past_sums(hours, evidence.rhythm)]
+    logs = [np.log(it / it.sum(axis=1, keepdims=True)) for it in pasts]
+    # The log-likelihood of each turn, by whichever past fits it best.
+    fits = np.max([np.einsum("th,tsh->ts", hours, it[:, _TURNED]) for it in logs], axis=0)
+    is_far = np.abs(_TURNS) >= tuning.MIN_CLOCK_SHIFT
+    best, gain = fits.argmax(axis=1), fits.max(axis=1) - fits[:, ~is_far].max(axis=1)
+    counted = hours.sum(axis=1)
+    # A day with a hole or a burst fits some turn better too, but still fits badly.
+    exact = (hours * np.log(np.nan_to_num(ratio(hours, counted[:, None])) + 1e-12)).sum(axis=1)
+    is_turned = is_far[best] & (gain > exact - fits.max(axis=1) - 12) & (logs[0].max(axis=1) < np.log(0.35))
+    scores = (np.sqrt(2 * gain) * is_turned * (gain > 0.05 * counted) * ~evidence.is_holiday)[:, None]
+    found, end = margins(scores / tuning.MIX_CAUTION, scores, rows > 0, watch.limit, evidence.rhythm)[:, 0], 0
+    for place in np.flatnonzero(found).tolist():
+        if place < end:
+            continue
+        then = logs[0][place]
+        goes_on = hours @ then[_TURNED[best[place]]] > hours @ then
+        run, is_learned = lasting(goes_on, rows > 0, place, evidence.rhythm.shift_length)
+        turn, end, key = int(_TURNS[best[place]]), run.stop, SeriesKey("clock", watch.column)
+        moved = f"{abs(turn)} hours {'later' if turn > 0 else 'earlier'} in the day than usual"
+        message = f"{watch.column} runs about {moved} {evidence.when(run)}, as if in another time zone"
+        line = np.where(rows > 0, _TURNS[best] * is_turned, np.nan)
+        line[run.start : run.stop] = turn
+        series = unbanded(f"{watch.column}: hours off its usual day", watch.check, watch.column, line, 0, False)
+        details = {"observed": float(turn), "expected": 0.0, "shift": is_learned, "series": key}
+        message += phrases.lasting(is_learned)
+        finding = evidence.finding(watch.check, watch.column, Severity.WARN, Symptom.CLOCK, run, message, **details)
+        yield Suspect(finding, series, run, float(found[place]), -1)

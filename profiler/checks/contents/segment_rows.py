@@ -1,0 +1,160 @@
+"""A segment whose rows stop, or thin out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from profiler import tuning
+from profiler.baselines.arrays import ratio, sum_before
+from profiler.baselines.emptiness import often_absent
+from profiler.baselines.surges import lasting, margins
+from profiler.checks.contents.segment import Segments
+from profiler.checks.contents.suspect import Suspect
+from profiler.checks.evidence import unbanded
+from profiler.model import wording
+from profiler.model.findings import Check, SeriesKey, Severity, Symptom
+from profiler.model.partitions import Floats, Ints
+
+
+def stops(segments: Segments) -> Iterator[Suspect]:
+    """Of hidden values that stop together, which no name tells apart, the largest stands for all."""
+    together: dict[object, list[Suspect]] = {}
+    for it in sorted(_stops(segments), key=lambda it: (-it.finding.severity.rank, -it.run.stop, -it.plainness)):
+        together.setdefault((it.finding.segment, it.run.start), []).append(it)
+    for it, *others in together.values():
+        more = f". {wording.counted(len(others), 'other value')} stopped with it" if others else ""
+        yield replace(it, finding=replace(it.finding, message=it.finding.message + more))
+
+
+def _stops(segments: Segments) -> Iterator[Suspect]:
+    rows, seen, rhythm = segments.rows, segments.seen, segments.evidence.rhythm
+    is_absent = (rows == 0) & seen[:, None] & (sum_before(rows) > 0)
+    if not (is_absent & segments.is_dependable).any():
+        return
+    places, limit = np.arange(len(rows))[:, None], segments.watch(Check.COMPLETENESS).limit
+    began = np.minimum(np.maximum.accumulate(np.where(rows > 0, places, -1), axis=0) + 1, len(rows) - 1)
+    costs = _costs(segments, began) * is_absent
+    earlier = sum_before(costs)
+    earlier = (earlier - np.take_along_axis(earlier, began, axis=0)).clip(0)
+    scores = np.sqrt(2 * (earlier + costs)) * is_absent
+    # An absence is an outage once it outdoes the first weeks of others. Until then only its start may be news.
+    first = scores * (earlier < 1e-6)
+    is_due = (costs > 0) / np.where(first > 0, 1, tuning.BURST_CAUTION)
+    outages = margins(scores * is_due, scores * (places - began < rhythm.shift_length), seen, limit, rhythm)
+    starts = margins(first, first, seen, limit, rhythm)
+    ends: dict[int, int] = {}
+    for place, kind in np.argwhere(outages + starts).tolist():
+        if place < ends.get(kind, 0):
+            continue
+        start = int(began[place, kind] + np.argmax(seen[began[place, kind] :]))
+        lapse = scores[max(start - tuning.TAIL_WARM_UPS * rhythm.warm_up, 0) : start, kind].max()
+        is_optional = often_absent(rows[:, kind] == 0, seen, rhythm)[place] or start < 2 * rhythm.warm_up
+        if is_optional or scores[place, kind] < tuning.SURGE_TAIL_MARGIN * lapse:
+            continue
+        absence, _ = lasting(is_absent[:, kind], seen, start, None)
+        usual = float(segments.past_shares[0][start, kind])
+        stop, is_small = _replaced_at(segments, absence, usual), usual < tuning.NOTABLE_SHARE
+        ends[kind] = absence.stop if outages[place, kind] or is_small else 0
+        if stop <= place or (is_small and _has_turnover(segments, start)):
+            continue
+        # So small a member may simply have left, and is told of once.
+        is_outage = bool(outages[place, kind]) and not is_small
+        run = range(place, stop if is_outage else place + 1)
+        is_sure = is_outage and scores[stop - 1, kind] > tuning.SURE_STOP * max(
+            limit, lapse, scores[place, kind] / outages[place, kind]
+        )
+        is_sure = is_sure and not _is_relabelled(segments, start, usual)
+        margin = float(max(outages[place, kind], starts[place, kind]))
+        yield _stopped(segments, kind, start, run, margin, bool(is_sure), is_learned=run.stop < absence.stop)
+
+
+def _costs(segments: Segments, began: Ints) -> Floats:
+    """Minus the log of the chance of no rows, by what was known of each segment when its absence `began`."""
+    evidence, rows, rhythm = segments.evidence, segments.rows, segments.evidence.rhythm
+    span, due = 4 * rhythm.warm_up, segments.lowest_share * segments.labelled
+    swings = np.minimum(np.nan_to_num(ratio((rows - due) ** 2, due)), due + tuning.LUCKY_SWING**2)
+    judged = sum_before(due > 0, span)
+    dispersion = (sum_before(swings, span) + 1) / (judged + 1) + 1e-6
+    # By the negative binomial. The same formula serves counts that are steadier than luck, as in a panel.
+    weight = np.log(dispersion) / (dispersion - 1) * (judged >= rhythm.warm_up) * segments.is_dependable
+    weekday = began + (np.arange(len(rows))[:, None] - began) % rhythm.week
+    pasts = segments.past_shares
+    held = [np.take_along_axis(it, began, axis=0) for it in pasts[:2]]
+    held += [np.take_along_axis(it, weekday.clip(max=len(rows) - 1), axis=0) for it in pasts[3:]]
+    share = np.nan_to_num(np.fmin.reduce(held)) * ~evidence.is_holiday[:, None]
+    return np.asarray(share * segments.labelled * np.take_along_axis(weight, began, axis=0))
+
+
+def _replaced_at(segments: Segments, absence: range, share: float) -> int:
+    """Where labels that are new come to have about as many rows, as when one is renamed; else the absence's end."""
+    rhythm, start, rows = segments.evidence.rhythm, absence.start, segments.rows
+    is_new = ~rows[max(start - 4 * rhythm.warm_up, 0) : max(start - rhythm.shift_length, 1)].any(axis=0)
+    is_replaced = rows[absence][:, is_new].sum(axis=1) > share * segments.labelled[absence, 0] / 2
+    return start + int(np.argmax(np.append(is_replaced, True)))
+
+
+def _is_relabelled(segments: Segments, start: int, share: float) -> bool:
+    """Whether a segment so large that the table would feel its loss left no rows missing."""
+    totals, week = segments.labelled[:, 0], segments.evidence.rhythm.week
+    before = totals[start % week : start : week][-4:]
+    return bool(share > tuning.MIN_ROWS_CHANGE and totals[start] > (1 - share / 2) * np.median(before))
+
+
+def _has_turnover(segments: Segments, place: int) -> bool:
+    """Whether segments had joined or left before."""
+    is_there, length = segments.rows[:place][segments.seen[:place]] > 0, segments.evidence.rhythm.shift_length
+    is_lasting = is_there.sum(axis=0) >= length
+    return bool((is_lasting & ~(is_there[:length].any(axis=0) & is_there[-length:].any(axis=0))).any())
+
+
+def _stopped(
+    segments: Segments, kind: int, start: int, run: range, margin: float, is_sure: bool, is_learned: bool
+) -> Suspect:
+    evidence, column, (name, advice) = segments.evidence, segments.split.column, segments.name(kind)
+    usual, key = float(segments.past_shares[0][start, kind]), SeriesKey("segment_gap", column, f"{start}.{kind}")
+    message = f"no rows with {name} {evidence.when(range(start, run.stop))}; "
+    ending = ". Its absence after that is taken as the new normal" * is_learned
+    message += f"it had been {wording.percent(usual)} of rows{ending}{advice}"
+    # An acceptance goes by this name, and must not cover the next hidden value to stop.
+    since = wording.day(evidence.partitions.start(start))
+    segment = name if name.startswith(f"{column} = ") else f"{name}, gone since {since}"
+    shares = ratio(segments.rows[:, kind], segments.labelled[:, 0])
+    details: dict[str, Any] = {
+        "observed": 0.0,
+        "expected": usual,
+        "segment": segment,
+        "shift": is_learned,
+        "series": key,
+    }
+    details["active"] = not is_learned and evidence.is_ongoing(run, segments.seen)
+    severity = evidence.aged(Severity.ERROR, run) if is_sure else Severity.WARN
+    finding = evidence.finding(Check.COMPLETENESS, column, severity, Symptom.GAP, run, message, **details)
+    series = unbanded(f"share of {name}", Check.COMPLETENESS, column, shares, usual)
+    return Suspect(finding, series, run, margin, 10 + np.log(usual))
+
+
+def drops(segments: Segments) -> Iterator[Suspect]:
+    """A drop in a segment's share is a surge in that of all the others."""
+    watch = segments.watch(Check.ROW_COUNT)
+    kinds = np.flatnonzero(segments.lowest_share.max(axis=0) >= tuning.MIN_SHARE_RISE)
+    rows = segments.rows[:, kinds]
+    shares = watch.shares(segments.labelled - rows, segments.labelled)
+    is_low = (rows > 0) & ((1 - shares.observed) * tuning.MIN_SEGMENT_FACTOR < 1 - shares.highest)
+    for surge in watch.swings(shares, is_low & segments.is_dependable[:, kinds]):
+        (name, advice), seen, usual = segments.name(kinds[surge.kind]), 1 - surge.observed, 1 - surge.usual
+        key = SeriesKey("segment_drop", watch.column, f"{surge.run.start}.{surge.kind}")
+        message = f"{name} has {wording.percent(seen)} of rows {watch.evidence.when(surge.run)}, "
+        message += f"against {wording.percent(usual)} before"
+        it = watch.suspect(shares, surge, key, Symptom.LOW, message, f"share of {name}", 0, advice, segment=name)
+        rest = it.series
+        series = replace(
+            rest, observed=1 - rest.observed, expected=1 - rest.expected, lower=1 - rest.upper, upper=1 - rest.lower
+        )
+        lower = float(series.lower[surge.run.start])
+        yield replace(
+            it, series=series, finding=replace(it.finding, observed=seen, expected=usual, lower=lower, upper=1.0)
+        )

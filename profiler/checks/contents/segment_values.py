@@ -1,0 +1,106 @@
+"""A measure or a rate of nulls that moves in one segment alone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from profiler import tuning
+from profiler.baselines.arrays import last_before, ratio, sum_before
+from profiler.baselines.rhythm import Rhythm
+from profiler.baselines.surges import lasting, margins, past_high, past_sums
+from profiler.checks import phrases
+from profiler.checks.contents.segment import Segments
+from profiler.checks.contents.suspect import Suspect, Watch
+from profiler.checks.evidence import unbanded
+from profiler.model.findings import Check, SeriesKey, Severity, Symptom
+from profiler.model.partitions import Bools, Floats
+
+
+def moves(segments: Segments, measure: str) -> Iterator[Suspect]:
+    watch, rhythm, seen = segments.watch(Check.VALUES, measure), segments.evidence.rhythm, segments.seen
+    counts, sums, squares = (it * seen[:, None] for it in segments.split.logs[measure])
+    # Beyond some rows each partition counts alike, so that a large one does not become the past.
+    weights, logs = np.minimum(counts, tuning.MANY), np.nan_to_num(ratio(sums, counts))
+    before, change = _changes(logs, weights, rhythm)
+    is_large = np.abs(change) > watch.smallest(np.log(tuning.MIN_SEGMENT_FACTOR))
+    if not is_large.any():
+        return
+    variances, span = (np.nan_to_num(ratio(squares, counts)) - logs**2).clip(0), 2 * rhythm.warm_up
+    usual = np.nan_to_num(ratio(sum_before(variances * weights, span), sum_before(weights, span)))
+    raw = np.abs(change) / np.sqrt(np.maximum(variances, usual) / np.maximum(weights, 1) + tuning.SEGMENT_NOISE**2)
+    places, kinds = np.nonzero(is_large | ((raw > tuning.FAINT_SURGE) & (counts >= tuning.SEVERAL)))
+    swing = past_high(raw, places, kinds, 2 * span, seen) / tuning.LUCKY_SWING
+    scores = np.zeros(raw.shape)
+    scores[places, kinds] = raw[places, kinds] / np.maximum(swing, 1)
+    # Values that are scaled keep their spread, which a few odd rows do not.
+    is_large &= variances <= tuning.SEGMENT_SPREAD * usual + tuning.SEGMENT_NOISE
+    is_many = counts >= tuning.ENOUGH_FOR_A_SEGMENT
+    is_many &= sum_before(is_many, span) >= tuning.DEPENDABLE * sum_before(seen, span)[:, None]
+    # A member's single reading may be its own news.
+    is_gross = is_large & (np.abs(change) > np.log(tuning.WRITES_FACTOR))
+    ends: dict[int, int] = {}
+    for like, among, caution in ((is_many, is_large, 1), (_is_member(segments), is_gross, tuning.FAR_BANDS)):
+        # Few rows may all be one customer's.
+        cautions = caution * np.where(counts < tuning.MANY, tuning.BURST_CAUTION, 1)
+        found = margins(scores * like * among / cautions, scores * like, seen, watch.limit, rhythm)
+        for place, kind in np.argwhere(found).tolist():
+            if place >= ends.get(kind, 0):
+                line = np.where(counts[:, kind] > 0, logs[:, kind] - before[place, kind], np.nan)
+                patience = watch.patience(is_business=True)
+                run, is_learned = lasting(line / line[place] > 0.5, ~np.isnan(line), place, patience)
+                ends[kind], factors = run.stop, np.exp(line.clip(-99, 99))
+                yield _moved(segments, watch, kind, run, factors, float(found[place, kind]), is_learned)
+
+
+def _changes(logs: Floats, weights: Floats, rhythm: Rhythm) -> tuple[Floats, Floats]:
+    """The usual logarithm, and the least by which it differs from any past or from what the other segments did."""
+    totals = past_sums(weights, rhythm)
+    pasts = [ratio(own, of) for own, of in zip(past_sums(logs * weights, rhythm), totals, strict=True)]
+    is_judged = (weights > 0) & (sum_before(weights > 0, 4 * rhythm.warm_up) >= rhythm.warm_up) & (totals[0] > 0)
+    own, used = np.where(is_judged, logs - pasts[0], 0), weights * is_judged
+    others = used.sum(axis=1, keepdims=True) - used
+    common = np.nan_to_num(ratio((own * used).sum(axis=1, keepdims=True) - own * used, others))
+    changes = np.array([own - common, *(logs - past for past in pasts)])
+    least = np.fmin.reduce(changes).clip(0) + np.fmax.reduce(changes).clip(max=0)
+    return pasts[0], np.nan_to_num(least) * is_judged * (others > 0)
+
+
+def _is_member(segments: Segments) -> Bools:
+    """Of a panel, in which it has the same number of rows each time."""
+    is_same = (segments.rows == segments.rows[last_before(segments.seen)]) & (segments.rows > 0)
+    return sum_before(is_same) > tuning.NEARLY_ALL * sum_before(segments.seen)[:, None]
+
+
+def _moved(
+    segments: Segments, watch: Watch, kind: int, run: range, factors: Floats, margin: float, shift: bool
+) -> Suspect:
+    """As a factor, which gives away no figure however few the rows."""
+    (name, advice), factor = segments.name(kind), float(np.nanmean(factors[run]))
+    message = f"for {name}, {watch.column} is {phrases.change(factor, 1)} its usual size {watch.evidence.when(run)}"
+    message += f", unlike the rest{phrases.lasting(shift)}{advice}"
+    series = unbanded(f"{watch.column} over its usual size where {name}", watch.check, watch.column, factors, 1, False)
+    key = SeriesKey("segment_size", watch.column, segments.split.column, f"{run.start}.{kind}")
+    details = {"observed": factor, "expected": 1.0, "segment": name, "shift": shift, "series": key}
+    symptom = Symptom.HIGH if factor > 1 else Symptom.LOW
+    finding = watch.evidence.finding(watch.check, watch.column, Severity.WARN, symptom, run, message, **details)
+    return Suspect(finding, series, run, margin, float(np.log(margin)))
+
+
+def nulls(segments: Segments, column: str) -> Iterator[Suspect]:
+    watch, rows, rhythm = segments.watch(Check.NULLS, column), segments.rows, segments.evidence.rhythm
+    missing = rows - segments.split.present[column] * (rows > 0)
+    kinds = np.flatnonzero((missing >= tuning.SEVERAL).any(axis=0))
+    shares = watch.shares(missing[:, kinds], rows[:, kinds])
+    rest = ratio(missing.sum(axis=1, keepdims=True) - shares.counts, segments.labelled - shares.rows)
+    among = shares.rises_by(watch.smallest(tuning.GROSS_NULL_RISE)) & (shares.observed > 2 * rest)
+    among &= segments.is_dependable[:, kinds]
+    is_optional = sum_before(missing.sum(axis=1)) > tuning.NOTABLE_SHARE * sum_before(segments.total)
+    for surge in shares.surges(among, watch.limit, rhythm.shift_length, caution=tuning.MIX_CAUTION):
+        if is_optional[surge.run.start] and np.count_nonzero(shares.rows[surge.run, surge.kind]) < tuning.HABIT:
+            continue  # the rows of one customer, who has no such value
+        name, advice = segments.name(kinds[surge.kind])
+        key = SeriesKey("segment_nulls", column, segments.split.column, f"{surge.run.start}.{surge.kind}")
+        what = f"{column} are missing for {name}"
+        yield watch.told(shares, surge, key, Symptom.MISSING, what, 0.6, remark=advice, segment=name)

@@ -1,0 +1,44 @@
+"""How often each sampled value of a column comes in each partition."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from profiler import tuning
+from profiler.checks.contents.suspect import Watch
+from profiler.infer.values import Values
+from profiler.model.partitions import Bools, Floats, Ints
+
+
+class Spread:
+    """The sampled rows of one column, as the distinct pairs of a value and a partition, in that order."""
+
+    def __init__(self, watch: Watch, places: Ints, values: Values) -> None:
+        self.watch, self.values, self.size = watch, values, len(watch.evidence.partitions)
+        settled = watch.evidence.settled(watch.column)
+        kept = values.filled & settled[places]
+        pairs, self.counts = np.unique(values.codes[kept] * self.size + places[kept], return_counts=True)
+        self.codes, self.places = np.divmod(pairs, self.size)
+        self.rows = (np.bincount(places, minlength=self.size) * settled).astype(np.float64)
+        self.present, self.distinct = self.total(self.counts), self.total(self.counts * 0 + 1)
+
+    def total(self, weights: Ints) -> Floats:
+        return np.bincount(self.places, weights, self.size).astype(np.float64)
+
+    def by(self, numbers: Ints) -> tuple[Ints, Floats]:
+        """Given a number for each value, the distinct numbers and their rows in each partition."""
+        kinds, codes = np.unique(numbers, return_inverse=True)
+        counts = np.bincount(self.places * len(kinds) + codes[self.codes], self.counts, self.size * len(kinds))
+        return kinds, counts.reshape(self.size, -1).astype(np.float64)
+
+    def is_familiar(self, place: int) -> Bools:
+        """For each value, whether several earlier partitions had it."""
+        return np.bincount(self.codes[self.places < place], minlength=len(self.values.distinct)) >= tuning.HABIT
+
+    def frequent(self) -> tuple[Ints, Floats]:
+        """The codes of the values that are ever more than strays, and their rows in each partition."""
+        least = np.maximum(tuning.NOTABLE_SHARE * self.rows[self.places], tuning.FEWEST_IN_A_SURGE)
+        codes = np.unique(self.codes[self.counts >= least])
+        counts, is_kept = np.zeros((self.size, len(codes))), np.isin(self.codes, codes)
+        counts[self.places[is_kept], np.searchsorted(codes, self.codes[is_kept])] = self.counts[is_kept]
+        return codes, counts

@@ -1,0 +1,111 @@
+"""Texts that change their shape, their length or their prefix."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from profiler import tuning
+from profiler.baselines.surges import Shares, Surge, lasting
+from profiler.checks.contents.spread import Spread
+from profiler.checks.contents.suspect import Suspect
+from profiler.checks.contents.traits import TRAITS, holding, pattern, read_texts
+from profiler.model import wording
+from profiler.model.findings import SeriesKey, Symptom
+from profiler.model.partitions import Bools
+
+_PATTERNS_TRIED, _LONGEST_PATTERN = 50, 40
+
+
+def check(spread: Spread, varies: Bools) -> Iterator[Suspect]:
+    """Lengths and prefixes are judged only in the partitions where the column `varies` from row to row."""
+    watch, values = spread.watch, spread.values
+    signatures, lengths, prefixes = read_texts(values.distinct)
+
+    kinds, counts = spread.by(signatures)
+    has = holding(kinds)
+    varied = np.flatnonzero(has.any(axis=0) & ~has.all(axis=0))
+    shares = watch.shares(counts @ has[:, varied], spread.present)
+    for surge in watch.novelties(shares) + watch.swings(shares, watch.is_pile(shares)):
+        trait, holders = TRAITS[varied[surge.kind]], np.isin(signatures, kinds[has[:, varied[surge.kind]]])
+        key, is_empty = SeriesKey("trait", watch.column, trait.name), trait.symptom is Symptom.PLACEHOLDER
+        if is_empty and (outage := as_outage(shares, surge)):
+            yield watch.told(shares, outage, key, trait.symptom, f"{watch.column} {trait.phrase}", 1, is_outage=True)
+        elif is_empty or _is_strange(spread, surge, holders):
+            yield _told(spread, shares, surge, key, trait.phrase, trait.rank, trait.symptom)
+
+    kinds, counts = spread.by(lengths)
+    shares = watch.shares(counts, spread.present)
+    # A number that counts up gains a digit sooner or later.
+    is_next = kinds == kinds[shares.pasts[0].argmax(axis=1)][:, None] + 1
+    is_number = values.text_share(lambda text: text[-1].isdigit()) > tuning.NEARLY_ALL
+    among = varies & ~(is_next & is_number)
+    for surge in watch.bursts(shares, among & (watch.is_pile(shares) | _had_one_kind(shares))):
+        length = int(kinds[surge.kind])
+        if _is_strange(spread, surge, lengths == length):
+            key = SeriesKey("text_length", watch.column, str(length))
+            yield _told(spread, shares, surge, key, f"are {wording.counted(length, 'character')} long", 0.1)
+
+    kinds, counts = spread.by(prefixes)
+    if (counts.max(axis=1) >= tuning.NEARLY_ALL * spread.present)[
+        spread.present > 0
+    ].sum() > watch.evidence.rhythm.warm_up:
+        shares = watch.shares(counts, spread.present)
+        for surge in watch.novelties(shares, varies & _had_one_kind(shares)):
+            if _is_strange(spread, surge, prefixes == kinds[surge.kind]):
+                key = SeriesKey("prefix", watch.column, str(surge.run.start))
+                yield _told(spread, shares, surge, key, "have a new prefix", 0.05)
+
+
+def _is_strange(spread: Spread, surge: Surge, holders: Bools) -> bool:
+    """More of a value that is well known is a change in the mix, whatever that value looks like."""
+    here = (spread.places == surge.run.start) & holders[spread.codes]
+    is_familiar = spread.is_familiar(surge.run.start)[spread.codes[here]]
+    return bool(np.average(is_familiar, weights=spread.counts[here]) < 0.5)
+
+
+def _told(
+    spread: Spread,
+    shares: Shares,
+    surge: Surge,
+    key: SeriesKey,
+    what: str,
+    rank: float,
+    symptom: Symptom = Symptom.FORMAT,
+) -> Suspect:
+    lost = _lost_pattern(spread, surge)
+    what = f"no longer look like {lost}, and {what}," if lost else what
+    return spread.watch.told(shares, surge, key, symptom, f"{key.column} {what}", rank)
+
+
+def _had_one_kind(shares: Shares) -> Bools:
+    return np.asarray(shares.pasts[0].max(axis=1, keepdims=True, initial=0) >= 1 - tuning.NOTABLE_SHARE)
+
+
+def as_outage(shares: Shares, surge: Surge) -> Surge | None:
+    """The same with no end set, if it takes nearly all rows where it had few. A first partition may be partly hit."""
+    line, rows = shares.observed[:, surge.kind], shares.rows[:, 0]
+    is_full = (line >= tuning.NEARLY_ALL) & (rows >= tuning.SEVERAL)
+    if surge.usual > 2 * (1 - tuning.NEARLY_ALL) or not is_full[surge.run.start : surge.run.stop].any():
+        return None
+    run, _ = lasting(line >= min(line[surge.run.start], 0.5), rows > 0, surge.run.start, None)
+    return replace(surge, run=run, observed=float(np.nanmean(line[run.start : run.stop])), is_learned=False)
+
+
+def _lost_pattern(spread: Spread, surge: Surge) -> str | None:
+    """The one pattern that the texts had, if those that surged have lost it."""
+
+    def patterns(chosen: Bools) -> Counter[str]:
+        codes = np.repeat(spread.codes[chosen], spread.counts[chosen])
+        return Counter(pattern(spread.values.distinct[code]) for code in codes[:: len(codes) // _PATTERNS_TRIED + 1])
+
+    before = patterns(spread.places < surge.run.start)
+    [(usual, count)] = before.most_common(1)
+    # Marks and letters alone could give away a label.
+    if count < tuning.NEARLY_ALL * before.total() or len(usual) > _LONGEST_PATTERN or "9" not in usual:
+        return None
+    during = patterns(spread.places == surge.run.start)
+    return usual if 1 - during[usual] / during.total() >= surge.observed / 2 else None

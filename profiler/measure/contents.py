@@ -1,0 +1,203 @@
+"""Two queries on the newest partitions: a sample of each, and exact figures for each segment."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from profiler import tuning
+from profiler.infer.contents import MOST_SEGMENTS, row_ids, splitting_columns, watched_columns
+from profiler.infer.sample import Sample
+from profiler.infer.values import Values, equal_pairs, joined
+from profiler.measure.survey import Survey
+from profiler.metrics.presence import PRESENT
+from profiler.model.calendar import DAY
+from profiler.model.contents import Contents, SampledRows, Split
+from profiler.model.errors import QueryError
+from profiler.model.metric import READ, ROWS, MetricKey
+from profiler.model.partitions import Floats, Ints
+from profiler.model.profile import Profile
+from profiler.sources.engine import Row
+from profiler.sql import contents as sql
+from profiler.sql.sample import reads_as_text
+
+_MOST_HASHED = 4  # columns
+_MOST_COPIES = 3  # of a row in its day, up to which a sample by content is fair
+_MOST_FIGURES, _FIGURES = 6, 1500  # measures, and columns with nulls: for each segment, and for all together
+_ROWS_A_LABEL = 20  # that the engine reads in the time that it takes to fetch one label's figures
+_TO_JUDGE = 28  # partitions from the start of what was read
+_SOME = 0.02  # of the whole table
+_MOST_COMBINATIONS = 2000
+_MOST_LABELS = 2 * MOST_SEGMENTS  # in a day
+
+
+def read_contents(survey: Survey, profile: Profile, reads_all: bool) -> Contents:
+    """`profile` is by day or coarser."""
+    table, rows = survey.scope.table, profile[ROWS]
+    newest = np.flatnonzero(rows)[0 if reads_all else -tuning.CONTENT_PARTITIONS :]
+    if not len(newest):
+        return Contents()
+    measured = set(profile.columns_with(PRESENT))
+    names = [name for name in watched_columns(table, survey.sample, survey.shape) if name in measured]
+    columns = splitting_columns(table, survey.sample, survey.shape, float(np.median(rows[newest])))
+    columns = [name for name in columns if name in measured and name not in survey.settings.segment]
+    sample, splits, failed = None, [], dict[str, str]()
+    first, oldest = int(newest[0]), int(np.argmax(rows > 0))
+    try:
+        sample = _sample(survey, profile, names, first)
+        if sample and first > oldest and _lost_its_values(sample, survey, first):
+            sample = _sample(survey, profile, names, oldest)
+    except QueryError as error:
+        failed |= dict.fromkeys(names, str(error))
+    try:
+        splits = _splits(survey, profile, columns, names, first) if columns else []
+        if gone := [it.column for it in splits if not it.total[oldest] and _lost_a_segment(it, survey)]:
+            splits = [it for it in splits if it.column not in gone] + _splits(survey, profile, gone, names, oldest)
+    except QueryError as error:
+        failed |= dict.fromkeys(columns, str(error))
+    return Contents(sample, splits, failed)
+
+
+def _lost_its_values(sample: SampledRows, survey: Survey, first: int) -> bool:
+    """Whether a column had already come down to one value when the sample begins. Such a fault is never learned."""
+
+    def commonest(codes: Ints) -> float:
+        return float(np.bincount(codes + 1)[1:].max(initial=0) / max(len(codes), 1))
+
+    is_late, whole = sample.places >= first + _TO_JUDGE, survey.sample.columns
+    return any(
+        commonest(values.codes[is_late]) > max(tuning.NEARLY_ALL, commonest(whole[name].codes) + 2 * _SOME)
+        for name, values in sample.columns.items()
+        if not sample.kinds[name].is_time and len(whole[name].distinct) > 2
+    )
+
+
+def _lost_a_segment(split: Split, survey: Survey) -> bool:
+    """The same for a segment, which the sample of the whole table still has."""
+    values, late = survey.sample.columns[split.column], split.rows[np.argmax(split.total > 0) + _TO_JUDGE :]
+    still_there = {label.removesuffix(".0") for label, rows in zip(split.labels, late.sum(axis=0), strict=True) if rows}
+    large = (values.distinct[code] for code in np.flatnonzero(values.counts >= _SOME / 2 * values.present).tolist())
+    return any(str(label).removesuffix(".0") not in still_there for label in large)
+
+
+def _since(survey: Survey, profile: Profile, first: int) -> str:
+    clock, edges = survey.scope.clock, profile.partitions.edges
+    assert clock
+    return clock.between(int(edges[first]), min(int(edges[-1]), clock.end))
+
+
+def _sample(survey: Survey, profile: Profile, names: Sequence[str], first: int) -> SampledRows | None:
+    scope, partitions = survey.scope, profile.partitions
+    names = names[: scope.dialect.max_result_columns - 3]
+    most = int(np.clip(tuning.SAMPLED_CELLS // max(len(names), 1), *tuning.SAMPLED_ROWS))
+    ids = row_ids(scope.table, survey.sample, [name for name in names if name not in survey.shape.measures])
+    hashed, shares = _varied(survey.sample, [n for n in names if n not in ids and not scope.table.kinds[n].is_time]), {}
+    holds_copies = True
+    if profile[ROWS][first:].max() > most:
+        shares = _shares(survey, profile, first, most)
+        holds_copies = _is_fair(survey, hashed)
+        hashed = hashed if holds_copies else [*ids[:1], *hashed]
+        if not (holds_copies or ids):  # rows so alike are labels alone, which segments count exactly
+            return None
+    found = survey.engine.query(
+        sql.partition_sample(scope, names, hashed, shares, most, _since(survey, profile, first))
+    )
+    if not found:
+        return None
+    days, walls, *cells = zip(*found, strict=True)
+    assert scope.time
+    kinds = {scope.time.column: scope.time.kind} | {name: scope.table.kinds[name] for name in names}
+    columns = {
+        name: _seconds_of_day(column) if kind.is_time else Values.of(column, reads_as_text(kind))
+        for (name, kind), column in zip(kinds.items(), [walls, *cells], strict=True)
+    }
+    return SampledRows(partitions.indices_of(np.array(days, dtype=np.int64) * DAY), columns, kinds, ids, holds_copies)
+
+
+def _seconds_of_day(column: Sequence[object]) -> Values:
+    seconds = np.nan_to_num(np.array(column, dtype=np.float64) % DAY, nan=-1).astype(np.int64)
+    return Values(range(DAY), seconds, is_text=False)
+
+
+def _varied(sample: Sample, names: Sequence[str]) -> list[str]:
+    return sorted(names, key=lambda name: equal_pairs(sample.columns[name].codes))[:_MOST_HASHED]
+
+
+def _is_fair(survey: Survey, hashed: Sequence[str]) -> bool:
+    """Whether few rows of a day share their time and these columns."""
+    sample, axis = survey.sample, survey.shape.time
+    assert axis
+    groups, times = sample.groups(hashed), sample.columns.get(axis.column)
+    if times is None:
+        return False
+    same_day = sample.rows**2 / 2 / len(survey.census.dates)
+    rows_a_day = survey.census.timeline.values[MetricKey(ROWS)].sum() / len(survey.census.dates)
+    return bool(equal_pairs(joined(groups, times.codes)) / same_day * rows_a_day <= _MOST_COPIES)
+
+
+def _shares(survey: Survey, profile: Profile, first: int, most: int) -> dict[int, float]:
+    """For each day, the least of a few shares that gives its partition enough rows."""
+    days = survey.census.dates
+    days = days[days * DAY >= profile.partitions.edges[first]]
+    rows = profile[ROWS][profile.partitions.indices_of(days * DAY)]
+    shares = np.minimum(2 ** (np.ceil(2 * np.log2(most / rows)) / 2), 1)
+    return dict(zip(days.tolist(), shares.tolist(), strict=True))
+
+
+def _splits(survey: Survey, profile: Profile, columns: Sequence[str], names: Sequence[str], first: int) -> list[Split]:
+    labels = sum(len(survey.sample.columns[name].distinct) for name in columns)
+    most = int(np.clip(_FIGURES // labels, 1, _MOST_FIGURES))
+    # A segment that is gone stays news, so these reach further back where that is cheap.
+    costs = np.maximum(profile[ROWS], _ROWS_A_LABEL * labels)
+    first = min(first, int((np.cumsum(costs[::-1]) > tuning.SEGMENT_ROWS).sum()))
+    steady = [name for name in names if name not in survey.shape.settles_after]
+    measures = [name for name in survey.shape.measures if name in steady][:most]
+    # The column pass has shown which columns have nulls at all. Those that have them lately come first.
+    newest_null = {
+        name: gaps[-1]
+        for name in steady
+        if profile[PRESENT, name].any() and len(gaps := np.flatnonzero(profile[PRESENT, name] < profile[READ]))
+    }
+    nullable = sorted(newest_null, key=lambda name: -newest_null[name])[:most]
+    groups = _in_passes(columns, survey.sample)
+    columns = [name for group in groups for name in group]
+    query = sql.segment_figures(survey.scope, groups, measures, nullable, _MOST_LABELS, _since(survey, profile, first))
+    parts: dict[int, list[Row]] = {}
+    for row in survey.engine.query(query):
+        parts.setdefault(row[0], []).append(row)
+    return [_split(columns[part], parts[part], profile, measures, nullable) for part in sorted(parts)]
+
+
+def _in_passes(columns: Sequence[str], sample: Sample) -> list[list[str]]:
+    groups: list[list[str]] = []
+    combinations = _MOST_COMBINATIONS
+    for labels, name in sorted((len(sample.columns[name].distinct) + 1, name) for name in columns):
+        if combinations * labels > _MOST_COMBINATIONS:
+            groups.append([])
+            combinations = 1
+        groups[-1].append(name)
+        combinations *= labels
+    return groups
+
+
+def _split(column: str, rows: Sequence[Row], profile: Profile, measures: list[str], nullable: list[str]) -> Split:
+    _, slots, texts, *cells = zip(*rows, strict=True)
+    days, figures = np.array(slots, dtype=np.int64), np.nan_to_num(np.array(cells, dtype=np.float64))
+    places, labels = profile.partitions.indices_of(days * DAY), Values.of(texts, is_text=True)
+    size = len(profile.partitions)
+    is_whole = np.bincount(places, np.bincount(days - days.min())[days - days.min()] >= _MOST_LABELS, size) == 0
+    totals = np.bincount(labels.codes + 1, figures[0], len(labels.distinct) + 1)[1:]
+    kept: Ints = np.sort(np.argsort(-totals, kind="stable")[:_MOST_LABELS])
+    place_of = np.full(len(totals) + 1, len(kept))
+    place_of[kept] = np.arange(len(kept))
+    cell = places * (len(kept) + 1) + place_of[labels.codes]
+
+    def table(figure: Floats) -> Floats:
+        return np.asarray(np.bincount(cell, figure, size * (len(kept) + 1)).reshape(size, -1) * is_whole[:, None])
+
+    counts, *others = map(table, figures)
+    own = (figure[:, :-1] for figure in others)
+    logs = {name: (next(own), next(own), next(own)) for name in measures}
+    present = dict(zip(nullable, own, strict=True))
+    return Split(column, [labels.distinct[it] for it in kept], counts[:, :-1], counts.sum(axis=1), logs, present)

@@ -1,0 +1,88 @@
+"""Queries for a sample of each partition, and for the figures of segments."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from profiler.model.calendar import DAY
+from profiler.model.table import Kind
+from profiler.sql.dialects.base import HASH_BUCKETS
+from profiler.sql.parsing import parsed_once
+from profiler.sql.sample import sampled_value
+from profiler.sql.scope import Scope
+
+_MOMENTS = ("COUNT({0})", "SUM({0})", "SUM({0} * {0})")
+
+
+def partition_sample(
+    scope: Scope, names: Sequence[str], hashed: Sequence[str], shares: Mapping[int, float], most: int, where: str
+) -> str:
+    """Each row's day and second of that day, then its values, for the `most` rows of a day with the lowest hashes.
+
+    The hash is of that second and `hashed`. `shares` says how much of each day to rank; without them all is read.
+    """
+    dialect, clock = scope.dialect, scope.clock
+    assert clock
+    values = [f"{clock.seconds()} AS wall", f"{clock.slot(DAY)} AS slot"]
+    values += [f"{sampled_value(scope, name)} AS v{place}" for place, name in enumerate(names)]
+    aliases = [f"v{place}" for place in range(len(names))]
+    rows = f"FROM {_rows(scope, values, where)} AS r"
+    selected = ", ".join(["slot", "wall", *aliases])
+    if not shares:
+        return f"SELECT {selected} {rows}"
+    days: dict[float, list[str]] = {}
+    for day, share in shares.items():
+        days.setdefault(share, []).append(str(day))
+    usual = max(days, key=lambda share: len(days[share]))
+    limit = str(round(usual * HASH_BUCKETS))
+    if cases := [f"WHEN slot IN ({', '.join(days[it])}) THEN {round(it * HASH_BUCKETS)}" for it in days if it != usual]:
+        limit = f"CASE {' '.join(cases)} ELSE {limit} END"
+    first = min(shares)  # counted from, since a day's number may be a 32-bit integer
+    second = [] if clock.axis.kind is Kind.DATE else [f"wall - ({first * DAY}) - (slot - ({first})) * {DAY}"]
+    bucket = dialect.bucket([*second, *(aliases[names.index(name)] for name in hashed)])
+    # Ties are broken by the values, so that the same data gives the same sample.
+    order = ", ".join([bucket, "wall", *aliases[:20]])
+    ranked = f"SELECT {selected}, ROW_NUMBER() OVER (PARTITION BY slot ORDER BY {order}) AS place"
+    return f"SELECT {selected} FROM ({ranked} {rows} WHERE {bucket} < {limit}) AS s WHERE place <= {most}"
+
+
+def segment_figures(
+    scope: Scope,
+    groups: Sequence[Sequence[str]],
+    measures: Sequence[str],
+    nullable: Sequence[str],
+    most: int,
+    where: str,
+) -> str:
+    """A column's place, a day, a label and its rows; the moments of each measure's logarithms; each filled count.
+
+    The columns of one group are counted by their combinations first, which takes one pass for all of them.
+    """
+    assert scope.clock
+    values = [f"{scope.clock.slot(DAY)} AS slot"]
+    values += [f"LN(ABS(NULLIF({scope.finite(name)}, 0))) AS m{i}" for i, name in enumerate(measures)]
+    values += [f"CASE WHEN {scope.is_present(name)} THEN 1 END AS p{i}" for i, name in enumerate(nullable)]
+    figures = ["COUNT(*)", *(it.format(f"m{i}") for i in range(len(measures)) for it in _MOMENTS)]
+    figures += [f"COUNT(p{i})" for i in range(len(nullable))]
+    named = ", ".join(f"{figure} AS a{i}" for i, figure in enumerate(figures))
+    summed = ", ".join(f"SUM(g.a{i}) AS a{i}" for i in range(len(figures)))
+    passes, parts = [], list[str]()
+    for number, columns in enumerate(groups):
+        keys, name = [f"l{i}" for i in range(len(columns))], f"dqprofile_pass_{number}"
+        labels = [f"{scope.label(column)} AS {key}" for column, key in zip(columns, keys, strict=True)]
+        by = ", ".join(["slot", *keys])
+        passes.append(
+            f"{name} AS (SELECT {by}, {named} FROM {_rows(scope, [*values, *labels], where)} AS r GROUP BY {by})"
+        )
+        for key in keys:
+            parts.append(
+                f"SELECT {len(parts)} AS part, slot, {key} AS label, {summed} FROM {name} AS g GROUP BY slot, {key}"
+            )
+    selected = ", ".join(["part", "slot", "label", *(f"a{i}" for i in range(len(figures)))])
+    ranked = f"SELECT {selected}, ROW_NUMBER() OVER (PARTITION BY part, slot ORDER BY a0 DESC) AS place"
+    rows = f"({ranked} FROM ({' UNION ALL '.join(parts)}) AS u) AS s"
+    return f"WITH {', '.join(passes)} SELECT {selected} FROM {rows} WHERE place <= {most}"
+
+
+def _rows(scope: Scope, values: Sequence[str], where: str) -> str:
+    return parsed_once(scope, scope.dialect.computed_once(values, scope.rows(where)))
