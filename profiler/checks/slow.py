@@ -33,10 +33,14 @@ def check(evidence: Evidence, baselines: Baselines, measures: list[Measure]) -> 
     watched[row_count.SERIES] = Check.ROW_COUNT
     keys, rules = list(watched), [evidence.rule(kind, key.column) for key, kind in watched.items()]
     values, noise = [], []
+    # Most rows have come within the lag, but the stragglers leave a slope for as long again.
+    behind = shape.lag // evidence.grain.length if shape.lag else 0
+    is_arriving = np.arange(len(evidence.partitions)) >= evidence.complete.stop - behind
     for key, rule in zip(keys, rules, strict=True):
         baseline = baselines[key]
         is_odd = evidence.is_holiday | ((baseline.flags != 0) & ~np.isnan(baseline.values))
-        values.append(np.where(is_odd & evidence.is_complete, baseline.expected, baseline.values))
+        line = np.where(is_odd & evidence.is_complete, baseline.expected, baseline.values)
+        values.append(np.where(is_arriving & (key == row_count.SERIES), np.nan, line))
         noise.append(baseline.deviation * rule.limit(len(keys)))
     smallest = np.array(
         [_SMALLEST[kind] * rule.size_factor for kind, rule in zip(watched.values(), rules, strict=True)]

@@ -39,7 +39,7 @@ def incidents(result):
 
 
 def test_a_merge_that_stays_broken_is_still_an_updated_table_with_duplicates():
-    feed = feed_of(FIVETRAN, days=45)
+    feed = feed_of(STITCH, days=45)
     scan_of(0, feed)
     sent = feed.sent()
     later = sent[sent.synced > noon(0)]

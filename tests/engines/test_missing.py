@@ -18,7 +18,8 @@ def missing_by_each_count(place, name):
         survey, [table] = run.surveys["events"], run.result.tables
         scope, facts = survey.scope, read_facts(survey, everything=True)
         [column] = (column for column in scope.table.columns if column.name == name)
-        in_dbt = DbtSql(scope.dialect, scope.zone).is_missing_sql(column, bool(facts.get(BLANKS, name)))
+        sql = DbtSql(scope.dialect, scope.zone, columns=scope.table.by_name)
+        in_dbt = sql.is_missing_sql(column, bool(facts.get(BLANKS, name)))
         conditions = (scope.is_missing(name), in_dbt)
         return {
             table.rows - total(table, PRESENT, name),

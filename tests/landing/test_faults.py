@@ -176,7 +176,7 @@ def test_repeats_that_are_steady_by_their_own_time_need_not_be_a_trickle(sent):
     if sent == "today":
         again = again.iloc[::20].assign(_sdc_batched_at=again["_sdc_batched_at"].max())
     elif sent == "with other content":
-        again = again.iloc[::30].assign(seconds_played=lambda rows: rows["seconds_played"] + 1)
+        again = again.iloc[1::30].assign(play_ref=table["play_ref"].iloc[:-1:30].to_numpy())
     assert "primary_key" in [check for _, check, *_ in alarms(scan(pd.concat([table, again]), "plays"))]
 
 

@@ -88,8 +88,9 @@ def verdicts(case, form, folder):
     report = json.loads(profiler.scan(tables if form == "frame" else folder, as_of=case.now).to_json())
     table = report["tables"][0]
     skipped = {name for entry in table["not_evaluated"] for name in entry["columns"]}
-    # Other measures may have passed, so long as the report says that this one was not judged.
-    return table["checks"] | ({"values": "not_evaluated"} if "amount" in skipped else {})
+    # Other columns may have passed, so long as the report says that this one was not judged.
+    faulty = {"values": "amount", "nulls": "weight"}
+    return table["checks"] | {check: "not_evaluated" for check, name in faulty.items() if name in skipped}
 
 
 @pytest.mark.parametrize("rhythm", PERIODS)

@@ -22,7 +22,7 @@ from profiler.metrics.presence import PRESENT
 from profiler.model import wording
 from profiler.model.findings import Check, Finding, SeriesKey, Severity, Symptom
 from profiler.model.metric import READ
-from profiler.model.partitions import Bools, Floats
+from profiler.model.partitions import Bools, Floats, Ints
 from profiler.model.result import Series
 
 
@@ -131,6 +131,7 @@ class _Column:
         usual = self._usual_before(run) if is_outage else float(np.nan_to_num(series.expected[places]).mean())
         is_clear = self.outage[places] | ((baseline.margin[places] >= tuning.CLEAR_BANDS) & (share.hits[places] >= 3))
         is_gross = (is_clear & (share.values[places] - usual >= tuning.GROSS_NULL_RISE)).any()
+        is_gross |= self._has_climbed(places)
         severity = Severity.ERROR if is_gross and not self._is_habit(run) else Severity.WARN
         severity = evidence.aged(severity, run) if is_outage else severity
 
@@ -146,6 +147,13 @@ class _Column:
         return evidence.finding(
             Check.NULLS, self.name, severity, Symptom.MISSING, run, message, active=is_active, **details
         )
+
+    def _has_climbed(self, places: Ints) -> bool:
+        """Far above anything until lately, although the baseline has learned the first steps."""
+        share, until = self.share, places[0] - self.evidence.rhythm.warm_up
+        is_many = share.hits[places] >= tuning.MANY
+        highest = np.fmax.reduce(share.values[: max(until, 0)], initial=np.nan)
+        return bool((is_many & (share.values[places] >= highest + tuning.GROSS_SHARE_RISE)).any())
 
     def _usual_before(self, run: range) -> float:
         before = slice(max(run.start - 2 * self.evidence.rhythm.warm_up, 0), run.start)

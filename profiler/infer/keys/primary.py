@@ -78,6 +78,8 @@ def keeps_versions(table: SampledTable) -> bool:
 
 
 def is_version(table: SampledTable, name: str) -> bool:
+    if name in table.shape.settles_after:  # a counter that is raised in place keeps no earlier version
+        return False
     if table.table.by_name[name].holds_times:
         return says(name, vocabulary.VERSIONS) and not says(name, vocabulary.PLANNED_TIMES)
     return table.bare_name(name) in (*_VERSION_NAMES, "".join(table.noun) + "version")
