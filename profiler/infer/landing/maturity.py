@@ -184,7 +184,15 @@ class Maturity:
         first = float(np.nanmin(self._age[rows]))
         after = (self._age >= first) & (self._age <= min(2 * first, self._span / 3))
         is_gradual = usual * after.sum() >= _FEWEST_ROWS and rows[after].mean() < 0.5 * usual
-        return 2 * first + DAY if is_gradual and usual * (self._age < first).sum() >= 3 else 0
+        is_late = usual * (self._age < first).sum() >= 3
+        return 2 * first + DAY if is_gradual and is_late and not self._steps_up(rows, first) else 0
+
+    def _steps_up(self, rows: Bools, first: float) -> bool:
+        """Whether a label stays scarce right up to the age from which it has most of its usual share."""
+        usual, order = rows[self._old].mean(), np.argsort(self._age)[: int(np.isfinite(self._age).sum())]
+        turn = self._age[order[np.argmax(np.cumsum(0.6 * usual - rows[order]))]]
+        before = (self._age > (first + turn) / 2) & (self._age <= turn)
+        return bool(usual * before.sum() >= 2 * _FEWEST_ROWS and rows[before].mean() < 0.2 * usual)
 
     def _still_reached_after(self, rows: Bools, values: Values) -> float:
         """The age before which no row has a label, if no row ever had it sooner or it is a count."""
