@@ -126,6 +126,7 @@ ENOUGH_FOR_A_SEGMENT = 12  # values in a partition
 SEGMENT_NOISE, SEGMENT_SPREAD = 0.05, 2.0  # the least noise in its logarithms, and the most growth in their variance
 
 # Gaps and recency. Higher counts and longer waits excuse more quiet spells, and more outages.
+QUIET_WEEKDAY = 0.3  # of an average day; such a weekday may also do what it did in the last weeks
 LONGEST_CLOSURE_DAYS = 3  # a longer run of empty partitions is an outage, and teaches nothing
 CLOSURE_VISITS = 8  # of one place in the week, that decide whether it is closed; fewer learns outages
 UNFAILING = 7  # empty partitions that luck would have given for each that came, for a feed to need no luck

@@ -28,6 +28,13 @@ def sum_before(values: Floats | Bools, window: int | None = None) -> Floats:
     return sums
 
 
+def lagged(values: Floats, steps: int, fill: float = 0) -> Floats:
+    """For each partition, the value so many before it."""
+    moved = np.full(values.shape, fill, dtype=np.float64)
+    moved[steps:] = values[: max(len(values) - steps, 0)]
+    return moved
+
+
 def last_before(present: Bools) -> Ints:
     """For each partition, the index of the latest earlier one that is `present`, or -1."""
     latest = np.maximum.accumulate(np.where(present, np.arange(len(present)), -1))

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from profiler import tuning
-from profiler.baselines.arrays import ratio, sum_before
+from profiler.baselines.arrays import lagged, ratio, sum_before
 from profiler.baselines.rhythm import Rhythm
 from profiler.model.partitions import Floats
 
@@ -74,6 +74,4 @@ def _trailing_mean(values: Floats, window: int) -> Floats:
 
 
 def _earlier(values: Floats, by: int) -> Floats:
-    shifted = np.full(values.shape, np.nan)
-    shifted[by:] = values[: max(len(values) - by, 0)]
-    return shifted
+    return lagged(values, by, np.nan)

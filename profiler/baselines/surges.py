@@ -13,18 +13,12 @@ from functools import cached_property
 import numpy as np
 
 from profiler import tuning
-from profiler.baselines.arrays import ratio, sum_before
+from profiler.baselines.arrays import lagged, ratio, sum_before
 from profiler.baselines.rhythm import Rhythm
 from profiler.baselines.tails import binomial_surprise
 from profiler.model.partitions import Bools, Floats, Ints
 
 _PRIOR_ROWS = 20  # that pull a short past towards the long one
-
-
-def lagged(values: Floats, steps: int) -> Floats:
-    moved = np.zeros(values.shape)
-    moved[steps:] = values[: max(len(values) - steps, 0)]
-    return moved
 
 
 def past_sums(values: Floats, rhythm: Rhythm) -> list[Floats]:

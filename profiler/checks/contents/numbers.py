@@ -10,6 +10,7 @@ from profiler import tuning
 from profiler.baselines.arrays import sum_before
 from profiler.checks.contents.spread import Spread
 from profiler.checks.contents.suspect import Suspect
+from profiler.checks.values.measure import is_placeholder
 from profiler.model import wording
 from profiler.model.findings import SeriesKey, Symptom
 from profiler.model.shape import FEWEST_ROWS_TO_NAME
@@ -47,9 +48,12 @@ def check(spread: Spread) -> Iterator[Suspect]:
         (is_pile, piles != 0, Symptom.MIX, "hold {}"),
     ):
         for surge in watch.surges(shares, among & is_judged, like):
+            pile = piles[surge.kind]
+            if not is_placeholder(pile) and spread.is_a_burst(surge.run.start, numbers == pile):
+                continue
             is_named = counts[surge.run.start : surge.run.stop, surge.kind].sum() >= FEWEST_ROWS_TO_NAME
             is_named &= not evidence.shape.shown.is_off and name not in evidence.shape.personal
-            value = wording.number(piles[surge.kind]) if is_named else "one value"
+            value = wording.number(pile) if is_named else "one value"
             key = SeriesKey("surge", name, str(surge.run.start))
             yield watch.told(shares, surge, key, symptom, f"{name} {what.format(value)}", 0.4)
 

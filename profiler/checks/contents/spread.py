@@ -35,6 +35,21 @@ class Spread:
         """For each value, whether several earlier partitions had it."""
         return np.bincount(self.codes[self.places < place], minlength=len(self.values.distinct)) >= tuning.HABIT
 
+    def is_a_burst(self, place: int, holders: Bools) -> bool:
+        """Whether these values' rows are mostly of one, and no more than passing values have often had.
+
+        The lines of one order share its customer and its total, and are most of a quiet day.
+        """
+        counts = self.counts[(self.places == place) & holders[self.codes]]
+        is_past = self.places < place
+        is_passing = is_past & (np.bincount(self.codes[is_past], minlength=len(holders))[self.codes] <= tuning.HABIT)
+        largest = np.zeros(self.size)
+        np.maximum.at(largest, self.places[is_passing], self.counts[is_passing])
+        usual = np.sort(largest[max(place - 2 * self.watch.evidence.rhythm.warm_up, 0) : place])[-tuning.HABIT :][:1]
+        return bool(
+            2 * counts.max(initial=0) > counts.sum() and (counts.sum() <= tuning.SURGE_TAIL_MARGIN * usual).any()
+        )
+
     def frequent(self) -> tuple[Ints, Floats]:
         """The codes of the values that are ever more than strays, and their rows in each partition."""
         least = np.maximum(tuning.NOTABLE_SHARE * self.rows[self.places], tuning.FEWEST_IN_A_SURGE)

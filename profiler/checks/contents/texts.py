@@ -64,7 +64,8 @@ def _is_strange(spread: Spread, surge: Surge, holders: Bools) -> bool:
     """More of a value that is well known is a change in the mix, whatever that value looks like."""
     here = (spread.places == surge.run.start) & holders[spread.codes]
     is_familiar = spread.is_familiar(surge.run.start)[spread.codes[here]]
-    return bool(np.average(is_familiar, weights=spread.counts[here]) < 0.5)
+    is_new = np.average(is_familiar, weights=spread.counts[here]) < 0.5
+    return bool(is_new) and not spread.is_a_burst(surge.run.start, holders)
 
 
 def _told(

@@ -22,6 +22,10 @@ from profiler.model.shape import FEWEST_ROWS_BEHIND_A_FIGURE
 _PLACEHOLDER = re.compile(r"-1(00+)?|-99+|999+")
 
 
+def is_placeholder(value: float) -> bool:
+    return bool(value % 1 == 0 and _PLACEHOLDER.fullmatch(f"{value:.0f}"))
+
+
 class Levels(NamedTuple):
     size: Baseline
     spread: Baseline
@@ -177,5 +181,4 @@ class Measure(WatchedColumn):
         """A conventional stand-in for "unknown" that is now the column's extreme, and seldom was."""
         values = self.stat(extreme)
         value = values[places[0]]
-        is_new = value % 1 == 0 and (values[: places[0]] == value).mean() <= 0.1
-        return f"{value:.0f}" if is_new and _PLACEHOLDER.fullmatch(f"{value:.0f}") else None
+        return f"{value:.0f}" if is_placeholder(value) and (values[: places[0]] == value).mean() <= 0.1 else None

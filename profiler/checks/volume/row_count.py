@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from profiler import tuning
-from profiler.baselines.arrays import runs
+from profiler.baselines.arrays import lagged, runs, sum_before
 from profiler.baselines.emptiness import Emptiness
 from profiler.baselines.series import Baseline, Signal
 from profiler.baselines.tails import poisson_surprise
@@ -44,11 +44,12 @@ def check(evidence: Evidence, baseline: Baseline, emptiness: Emptiness, closures
     if np.isnan(baseline.surprise).all():
         result.not_evaluated.append(too_little(evidence, Check.ROW_COUNT, "", rows > 0))
     flags = _flags(evidence, baseline, series)
-    flags[emptiness.closed & (flags < 0)] = 0  # where none are usual, a few are not too few
+    is_routine = (emptiness.closed & (flags < 0)) | _is_an_ordinary_day_off(evidence, baseline)
+    flags[is_routine] = 0  # where none are usual, a few are not too few
     excused = baseline.seen_last_year | _holiday_explains(evidence, baseline) | (closures & (baseline.errors < 0))
     times, is_sure = times_loaded(evidence, baseline)
     excused &= ~is_sure
-    pairs = _gross_pairs(evidence, baseline, series, ~excused & ~emptiness.closed)
+    pairs = _gross_pairs(evidence, baseline, series, ~excused & ~emptiness.closed & ~is_routine)
     flags = evidence.rule(Check.ROW_COUNT).allowed(np.select([times > 1, pairs != 0], [1, pairs], flags))
     gross = (_is_large(baseline, series) & (baseline.margin >= tuning.CLEAR_BANDS)) | (pairs != 0) | is_sure
     for flagged in ((flags == side) & kind for side in (-1, 1) for kind in (excused, ~excused)):
@@ -65,6 +66,17 @@ def check(evidence: Evidence, baseline: Baseline, emptiness: Emptiness, closures
 
 def _smallest(rule: Rule) -> float:
     return -float(np.log1p(-min(rule.smallest(tuning.MIN_ROWS_CHANGE), 0.99)))
+
+
+def _is_an_ordinary_day_off(evidence: Evidence, baseline: Baseline) -> Bools:
+    """Like the last three of a quiet weekday. A baseline is slow to learn one that began by being empty."""
+    rows, week = evidence.profile[ROWS], evidence.rhythm.week
+    if evidence.grain is not Grain.DAY:
+        return np.zeros(len(rows), dtype=bool)
+    usual = np.median([lagged(rows, week * back) for back in (1, 2, 3)], axis=0)
+    is_quiet = (usual < tuning.QUIET_WEEKDAY * sum_before(rows, week) / week) & (np.arange(len(rows)) >= 3 * week)
+    slack = 1 - tuning.MIN_ROWS_CHANGE
+    return np.asarray(is_quiet & np.where(baseline.errors < 0, rows >= slack * usual, slack * rows <= usual))
 
 
 def _is_large(baseline: Baseline, series: Series) -> Bools:
