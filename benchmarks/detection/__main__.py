@@ -13,11 +13,11 @@ from benchmarks.detection.folder import folder_schemas, folder_tables
 from benchmarks.detection.keys import Schema, score_keys
 from benchmarks.detection.public_schemas import PUBLIC_SCHEMAS
 from benchmarks.detection.public_tables import PUBLIC_TABLES, Origin
-from benchmarks.detection.scoring import Scores, score_table
+from benchmarks.detection.scoring import TRIALS, Scores, score_table
 from benchmarks.detection.tables import Table
 from benchmarks.detection.thresholds import replay
 
-PARTS = ("detection", "keys", "thresholds")
+PARTS = (*TRIALS, "keys", "thresholds")
 
 
 def _options(arguments: Sequence[str] | None) -> argparse.Namespace:
@@ -56,20 +56,21 @@ def _inputs(options: argparse.Namespace) -> tuple[Iterable[Table], Iterable[Sche
 def main(arguments: Sequence[str] | None = None) -> None:
     options = _options(arguments)
     tables, schemas, origins = _inputs(options)
-    scores: list[Scores] = []
+    scores: dict[str, list[Scores]] = {part: [] for part in TRIALS if part in options.parts}
     tallies: dict[str, Counter[str]] = {}
-    for table in tables if {"detection", "thresholds"} & set(options.parts) else ():
+    for table in tables if scores or "thresholds" in options.parts else ():
         print(f"{table.name}: {len(table.rows):,} rows, {len(table.days)} days", file=sys.stderr)
-        if "detection" in options.parts:
-            scores.append(score_table(table, options.seed))
+        for part, copies in scores.items():
+            copies += score_table(table, TRIALS[part], options.seed)
         if "thresholds" in options.parts:
             tallies[table.name] = replay(table)
     keys = {schema.name: score_keys(schema) for schema in schemas} if "keys" in options.parts else {}
-    if not (scores or tallies or keys):
+    if not (any(scores.values()) or tallies or keys):
         sys.exit("Nothing to measure: no table or schema fits the options.")
 
     blocks = [report.HEADING, f"Written by `make bench-detection`, with seed {options.seed}."]
-    blocks += report.detection_section(Scores.joined(scores), origins) if scores else ()
+    for part, copies in scores.items():
+        blocks += report.detection_section(TRIALS[part], Scores.joined(copies), origins) if copies else ()
     blocks += report.keys_section(keys, origins) if keys else ()
     blocks += report.thresholds_section(tallies, origins) if tallies else ()
     blocks += report.data_section(origins) if origins else ()

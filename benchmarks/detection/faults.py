@@ -29,9 +29,11 @@ class Kind:
 
 @dataclass(frozen=True)
 class Fault:
-    kind: Kind
+    kind: str
     day: pd.Timestamp
-    column: str  # empty where the fault is not in one column
+    columns: tuple[str, ...]  # an alarm must name one of these, if there are any; "" stands for whole rows
+    check: str | None = None  # and be of this check
+    is_gross: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,30 +42,30 @@ class Copy:
     faults: list[Fault]
 
 
-def _some(rows: pd.DataFrame, share: float, rng: Rng) -> np.ndarray:
+def some(rows: pd.DataFrame, share: float, rng: Rng) -> np.ndarray:
     return rng.choice(rows.index.to_numpy(), max(1, round(share * len(rows))), replace=False)
 
 
-def _new_ids(rows: pd.DataFrame, rng: Rng) -> np.ndarray:
+def new_ids(rows: pd.DataFrame, rng: Rng) -> np.ndarray:
     """Random, since a sequence would give every lost or added row away."""
     return rng.integers(10**15, size=len(rows))
 
 
 def _lose(share: float) -> Edit:
-    return lambda rows, _, rng: rows.drop(_some(rows, share, rng))
+    return lambda rows, _, rng: rows.drop(some(rows, share, rng))
 
 
 def _repeat(share: float, with_new_ids: bool) -> Edit:
     def edit(rows: pd.DataFrame, _: str, rng: Rng) -> pd.DataFrame:
-        extra = rows.loc[_some(rows, share, rng)]
-        return pd.concat([rows, extra.assign(id=_new_ids(extra, rng)) if with_new_ids else extra])
+        extra = rows.loc[some(rows, share, rng)]
+        return pd.concat([rows, extra.assign(id=new_ids(extra, rng)) if with_new_ids else extra])
 
     return edit
 
 
 def _change(share: float, new: Callable[[Any], Any]) -> Edit:
     def edit(rows: pd.DataFrame, column: str, rng: Rng) -> pd.DataFrame:
-        rows, hit = rows.copy(), _some(rows, share, rng)
+        rows, hit = rows.copy(), some(rows, share, rng)
         rows.loc[hit, column] = new(rows.loc[hit, column])
         return rows
 
@@ -102,29 +104,40 @@ def free_key_names(table: Table) -> Table:
     return Table(table.name, table.rows.rename(columns=names), table.time_column, measures, table.days)
 
 
-def damaged_copies(table: Table, seed: int) -> Iterator[Copy]:
-    """As many copies as there are kinds, so that every kind gets a turn in every period."""
+def with_keys(table: Table) -> pd.DataFrame:
     keyed = table.rows.copy()
-    keyed.insert(0, "id", _new_ids(keyed, np.random.default_rng(0)))
+    keyed.insert(0, "id", new_ids(keyed, np.random.default_rng(0)))
     # From the content, so that rows which were alike stay alike.
     content = pd.util.hash_pandas_object(table.rows, index=False)
     keyed.insert(1, "account_id", (content % len(ACCOUNTS) + 1).astype("int64"))
-    count = table.rows_per_day
+    return keyed
+
+
+def with_damage(table: Table, keyed: pd.DataFrame, faults: list[Fault], damaged: list[pd.DataFrame]) -> Copy:
+    """`damaged` are the rows of each fault's day."""
+    rows = pd.concat([keyed[~table.day_of_row.isin([fault.day for fault in faults])], *damaged])
+    return Copy(rows.sort_values(table.time_column, kind="stable", ignore_index=True), faults)
+
+
+def fault_days(table: Table, rng: Rng) -> pd.DatetimeIndex:
+    return table.days[WARM_UP_DAYS + int(rng.integers(SPACING_DAYS)) : -1 : SPACING_DAYS]
+
+
+def damaged_copies(table: Table, seed: int) -> Iterator[Copy]:
+    """As many copies as there are kinds, so that every kind gets a turn in every period."""
+    keyed, count = with_keys(table), table.rows_per_day
     usual = count.groupby(table.days.day_of_week).transform(lambda counts: counts.shift().rolling(8).median())
     eligible = table.healthy_days.intersection(table.days[(usual >= MIN_ROWS) & (count > 0)])
     for number in range(len(KINDS)):
         rng = np.random.default_rng([seed, number])
-        first = WARM_UP_DAYS + int(rng.integers(SPACING_DAYS))
         faults, damaged = [], []
-        for turn, day in enumerate(table.days[first:-1:SPACING_DAYS]):
+        for turn, day in enumerate(fault_days(table, rng)):
             kind, rows = KINDS[(turn + number) % len(KINDS)], keyed[table.day_of_row == day]
             if day in eligible and (columns := _targets(table, kind, rows)):
-                faults.append(Fault(kind, day, str(rng.choice(columns))))
-                damaged.append(kind.edit(rows, faults[-1].column, rng))
-        untouched = keyed[~table.day_of_row.isin([fault.day for fault in faults])]
-        yield Copy(
-            pd.concat([untouched, *damaged]).sort_values(table.time_column, kind="stable", ignore_index=True), faults
-        )
+                column = str(rng.choice(columns))
+                faults.append(Fault(kind.name, day, (column,) if column else (), kind.check, kind.is_gross))
+                damaged.append(kind.edit(rows, column, rng))
+        yield with_damage(table, keyed, faults, damaged)
 
 
 def _targets(table: Table, kind: Kind, rows: pd.DataFrame) -> list[str]:

@@ -9,7 +9,6 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from benchmarks.detection.faults import Fault
 from benchmarks.detection.tables import Table
 
 
@@ -22,10 +21,6 @@ def daily_metrics(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
         "nulls": rows[table.rows.columns.drop(table.time_column)].isna().groupby(day).mean(),
     }
     return pd.concat(metrics, axis=1, sort=True).reindex(table.days).astype(float)
-
-
-def metric_of(fault: Fault) -> tuple[str, str]:
-    return "row_count" if fault.kind.check == "completeness" else fault.kind.check, fault.column
 
 
 def _score(error: pd.DataFrame, half_band: pd.DataFrame) -> pd.DataFrame:
@@ -65,8 +60,10 @@ def trend_and_weekday(metrics: pd.DataFrame) -> pd.DataFrame:
     return _score(metrics - forecast, pd.DataFrame(half_band, metrics.index, metrics.columns))
 
 
-REFERENCES = {
-    "Rolling z-score (after Elementary's default)": rolling_z,
-    "Weekday z-score (after Elementary, tuned)": weekday_z,
-    "Trend and weekday (after Soda 3)": trend_and_weekday,
-}
+def reference_scores(table: Table, rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    metrics = daily_metrics(table, rows)
+    return {
+        "Rolling z-score (after Elementary's default)": rolling_z(metrics),
+        "Weekday z-score (after Elementary, tuned)": weekday_z(metrics),
+        "Trend and weekday (after Soda 3)": trend_and_weekday(metrics),
+    }

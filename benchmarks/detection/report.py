@@ -7,11 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
-from benchmarks.detection.faults import KINDS
 from benchmarks.detection.keys import KeyScore
 from benchmarks.detection.public_tables import Origin
-from benchmarks.detection.references import REFERENCES
-from benchmarks.detection.scoring import ALARM, ERROR, PRODUCT, Scores
+from benchmarks.detection.scoring import ALARM, ERROR, PRODUCT, Scores, Trial
 from benchmarks.detection.thresholds import FAULTS
 
 HEADING = "## Results"
@@ -19,10 +17,10 @@ HEADING = "## Results"
 Origins = Mapping[str, Origin]  # of the public tables and schemas, by name
 
 
-def detection_section(scores: Scores, origins: Origins) -> Iterator[str]:
+def detection_section(trial: Trial, scores: Scores, origins: Origins) -> Iterator[str]:
     names = list(scores.days["table"].unique())
     groups = {label: scores.of_tables(members) for label, members in _groups(names, origins).items()}
-    yield "### Detection"
+    yield f"### {trial.title}"
     heads = ["tables", "faults", "untouched days", "alarms", "caught", "misses", "errors", "gross", "keys", "live"]
     yield _table(heads, ([label, *_headline(group)] for label, group in groups.items()))
 
@@ -32,7 +30,7 @@ def detection_section(scores: Scores, origins: Origins) -> Iterator[str]:
         (
             [method, _rate(scores.days[method] > ALARM), _rate(scores.baseline_faults[method] > ALARM)]
             + [_percent(group.caught(method)) for group in groups.values()]
-            for method in (PRODUCT, *REFERENCES)
+            for method in (PRODUCT, *scores.references)
         ),
     )
 
@@ -45,7 +43,7 @@ def detection_section(scores: Scores, origins: Origins) -> Iterator[str]:
     yield f"By fault and by table. The reference is the best one, {best}, at dqprofile's alarm rate over all tables."
     yield _table(
         ["fault", "planted", "caught", "reference caught"],
-        ([kind.name, *caught(scores.faults[scores.faults["kind"] == kind.name])] for kind in KINDS),
+        ([kind, *caught(scores.faults[scores.faults["kind"] == kind])] for kind in trial.kinds),
     )
     tables = {name: scores.of_tables([name]) for name in names}
     yield _table(

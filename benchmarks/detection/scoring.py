@@ -2,21 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.detection.faults import ACCOUNTS, KEY_CHECKS, Copy, Fault, damaged_copies, free_key_names
-from benchmarks.detection.references import REFERENCES, daily_metrics, metric_of
+from benchmarks.detection import faults, hidden_faults, hidden_references, references
+from benchmarks.detection.faults import ACCOUNTS, KEY_CHECKS, Copy, Fault, free_key_names
 from benchmarks.detection.scanning import Record, scan
 from benchmarks.detection.tables import DAY, Table
 
 PRODUCT = "dqprofile"
 ALARM = 1.0  # any method's score is an alarm above this
 WARN, ERROR = 2.0, 3.0  # dqprofile's scores
+MOST_COLUMNS = 4  # an alarm that names more has not found the column
+
+
+@dataclass(frozen=True)
+class Trial:
+    title: str
+    kinds: Sequence[str]
+    copies: Callable[[Table, int], Iterator[Copy]]
+    references: Callable[[Table, pd.DataFrame], dict[str, pd.DataFrame]]
+
+
+TRIALS = {
+    "detection": Trial(
+        "Plain faults", [kind.name for kind in faults.KINDS], faults.damaged_copies, references.reference_scores
+    ),
+    "hidden": Trial(
+        "Faults that totals hide",
+        list(hidden_faults.KINDS),
+        hidden_faults.damaged_copies,
+        hidden_references.reference_scores,
+    ),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,19 +72,24 @@ class Scores:
         return float((self.baseline_faults[method] > self.matched_limit(method)).mean())
 
     @property
+    def references(self) -> list[str]:
+        return list(self.days.columns.drop(["table", PRODUCT]))
+
+    @property
     def best_reference(self) -> str:
-        return max(REFERENCES, key=self.caught)
+        return max(self.references, key=self.caught)
 
 
-def score_table(table: Table, seed: int) -> Scores:
+def score_table(table: Table, trial: Trial, seed: int) -> list[Scores]:
+    """For each copy."""
     table = free_key_names(table)
     parts = []
-    for number, copy in enumerate(damaged_copies(table, seed)):
+    for number, copy in enumerate(trial.copies(table, seed)):
         scores = score_copy(table, copy)
-        _add_references(scores, table, copy)
+        _add_references(scores, trial.references(table, copy.rows), copy)
         _add_live(scores, table, copy, number)
         parts.append(scores)
-    return Scores.joined(parts)
+    return parts
 
 
 def score_copy(table: Table, copy: Copy) -> Scores:
@@ -70,31 +97,33 @@ def score_copy(table: Table, copy: Copy) -> Scores:
     alarms = _alarms(table, copy.rows, table.days[-1] + DAY)
     untouched = table.healthy_days.difference(pd.DatetimeIndex([fault.day for fault in copy.faults]))
     days = {"table": table.name, PRODUCT: [_worst(alarms, day) for day in untouched]}
-    faults = {
+    planted = {
         "table": table.name,
-        "kind": [fault.kind.name for fault in copy.faults],
-        "is_gross": np.array([fault.kind.is_gross for fault in copy.faults], dtype=bool),
-        "is_key": np.array([fault.kind.check in KEY_CHECKS for fault in copy.faults], dtype=bool),
+        "kind": [fault.kind for fault in copy.faults],
+        "is_gross": np.array([fault.is_gross for fault in copy.faults], dtype=bool),
+        "is_key": np.array([fault.check in KEY_CHECKS for fault in copy.faults], dtype=bool),
         PRODUCT: [_verdict(alarms, fault) for fault in copy.faults],
         "live": np.nan,
     }
-    return Scores(pd.DataFrame(days, index=untouched), pd.DataFrame(faults))
+    return Scores(pd.DataFrame(days, index=untouched), pd.DataFrame(planted))
 
 
-def _add_references(scores: Scores, table: Table, copy: Copy) -> None:
-    metrics = daily_metrics(table, copy.rows)
-    for name, method in REFERENCES.items():
-        result = method(metrics)
+def _add_references(scores: Scores, results: dict[str, pd.DataFrame], copy: Copy) -> None:
+    def score(day: pd.Series, fault: Fault) -> float:
+        if fault.check is None:
+            return float(day[list(fault.columns) or day.index].max())
+        check = "row_count" if fault.check == "completeness" else fault.check
+        return np.nan if check in KEY_CHECKS else float(day[check, "".join(fault.columns)])
+
+    for name, result in results.items():
         scores.days[name] = result.max(axis=1)
-        scores.faults[name] = [
-            np.nan if fault.kind.check in KEY_CHECKS else result[metric_of(fault)][fault.day] for fault in copy.faults
-        ]
+        scores.faults[name] = [score(result.loc[fault.day], fault) for fault in copy.faults]
 
 
 def _add_live(scores: Scores, table: Table, copy: Copy, number: int) -> None:
     """Judge one fault again at noon on the day after, when later days do not exist yet."""
     # A table that ends on a missing day is late, which is another check's finding.
-    places = [place for place, fault in enumerate(copy.faults) if fault.kind.check not in (*KEY_CHECKS, "completeness")]
+    places = [place for place, fault in enumerate(copy.faults) if fault.check not in (*KEY_CHECKS, "completeness")]
     if places:
         place = places[number % len(places)]
         fault = copy.faults[place]
@@ -115,5 +144,5 @@ def _worst(alarms: Sequence[Record], day: pd.Timestamp) -> float:
 
 
 def _verdict(alarms: Sequence[Record], fault: Fault) -> float:
-    right = [it for it in alarms if it["check"] == fault.kind.check and fault.column in ("", *it["columns"])]
-    return _worst(right, fault.day)
+    right = [it for it in alarms if fault.check in (None, it["check"]) and len(it["columns"]) <= MOST_COLUMNS]
+    return _worst([it for it in right if not fault.columns or {*fault.columns} & {*(it["columns"] or [""])}], fault.day)

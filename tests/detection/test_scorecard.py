@@ -32,6 +32,8 @@ def test_the_benchmark_runs_on_a_folder_with_no_manifest(tmp_path, capsys):
     rows = [line.strip("| ").split(" | ") for line in printed.out.splitlines()]
     [scaled] = [cells for cells in rows if cells[0] == "values x100"]
     assert scaled[2] == "100.0%"
+    [rounded] = [cells for cells in rows if cells[0] == "decimals lost"]
+    assert rounded[2] == "100.0%"
     [thresholds] = [cells for cells in rows if cells[0] == "**all**"]
     assert int(thresholds[1]) > 0
 
