@@ -8,7 +8,7 @@ from datetime import timedelta
 from threading import Lock
 
 from profiler.checks import segments, timing
-from profiler.checks.contents.judge import has_steady_contents, with_contents
+from profiler.checks.contents.judge import has_contents_to_judge, with_contents
 from profiler.checks.evidence import CheckResult, Evidence
 from profiler.checks.exact import with_keys
 from profiler.checks.hourly_grain import judge_with_days
@@ -79,7 +79,7 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
     if survey.grain is Grain.HOUR:
         days = Partitions.covering(partitions.edges[0], partitions.edges[-2], Grain.DAY, spec.zone)
         daily = build_profile(survey, days, columns.aggregates, survey.share)
-    contents = read_contents(survey, daily, spec.history is not None) if has_steady_contents(evidence) else None
+    contents = read_contents(survey, daily, spec.history is not None) if has_contents_to_judge(evidence) else None
     with _SCORING:
         if has_no_steady_past(evidence):
             judged = judge_writes(replace(evidence, complete=range(min(complete.start, 1), complete.stop)))

@@ -143,18 +143,24 @@ class _Early:
             return bool(is_wanted and abs(step) > max(reach, np.ptp(size[past])))
 
         judged = self.judged(name) & (count >= tuning.ENOUGH_FOR_A_SPREAD)
-        for run, past in self._runs(Check.VALUES, name, judged, count >= tuning.SEVERAL, is_gross):
+        for run, past in self._runs(Check.VALUES, name, judged, count >= tuning.SEVERAL, is_gross, lasts=True):
             seen, usual = (float(np.exp(np.median(size[places]))) for places in (run, past))
             comparison = f"{change(seen, usual)} the usual {wording.number(usual)}"
             message = f"{name} is typically {wording.number(seen)} {self._when(run)}, {comparison}"
             symptom = Symptom.HIGH if seen > usual else Symptom.LOW
             details = {"observed": seen, "expected": usual, "series": SeriesKey(Average.name, name)}
-            yield evidence.finding(Check.VALUES, name, Severity.ERROR, symptom, run, message, **details)
+            details["active"] = evidence.is_ongoing(run, (count >= tuning.SEVERAL) & evidence.is_complete)
+            yield evidence.finding(
+                Check.VALUES, name, evidence.aged(Severity.ERROR, run), symptom, run, message, **details
+            )
 
     def _runs(
-        self, kind: Check, name: str, judged: Bools, usable: Bools, is_gross: _Test
+        self, kind: Check, name: str, judged: Bools, usable: Bools, is_gross: _Test, lasts: bool = False
     ) -> Iterator[tuple[range, Ints]]:
-        """Each run of gross partitions, with the earlier ones that it was held against."""
+        """Each run of gross partitions, with the earlier ones that it was held against.
+
+        One that `lasts` is followed beyond the warm-up, whose baseline has taken it for normal.
+        """
         if not judged.any():
             return
         partitions, told = self.evidence.partitions, np.zeros(len(judged), dtype=bool)
@@ -168,10 +174,16 @@ class _Early:
                 told[start:stop] = True
         normal, flagged, pasts = usable & self.evidence.is_complete & ~told, np.zeros(len(judged), dtype=bool), {}
         for index in np.flatnonzero(judged & ~told).tolist():
+            if flagged[index]:
+                continue
             pasts[index] = np.flatnonzero(normal[:index])[-tuning.MOST_EARLIER :]
             flagged[index] = len(pasts[index]) >= tuning.FEWEST_EARLIER and is_gross(index, pasts[index])
             normal[index] &= not flagged[index]
-        yield from ((run, pasts[run.start]) for run in runs(flagged) if not told[run.start - 1])
+            if lasts and flagged[index] and self.young[index]:
+                later = np.flatnonzero(usable[index:]) + index
+                goes_on = later[: np.argmin([*(is_gross(at, pasts[index]) for at in later.tolist()), False])]
+                flagged[goes_on], normal[goes_on] = True, False
+        yield from ((run, pasts[run.start]) for run in runs(flagged, ~usable & lasts) if not told[run.start - 1])
 
     def _when(self, run: range) -> str:
         return ("so far " if run.start >= self.evidence.complete.stop else "") + self.evidence.when(run)

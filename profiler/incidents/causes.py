@@ -10,6 +10,7 @@ import numpy as np
 from profiler.baselines.rhythm import Rhythm
 from profiler.incidents.grouping import ranked
 from profiler.incidents.offenders import offending_rows, offending_values, scope_of
+from profiler.incidents.summary import closer_account
 from profiler.measure.survey import Survey
 from profiler.model import wording
 from profiler.model.calendar import wall_second
@@ -34,7 +35,7 @@ def explained(
     for incident in ranked(incidents):
         causes, query = _looks_like(incident, survey.rows), None
         if incident.active and incident.severity is not Severity.INFO:
-            query = offending_rows(incident.lead, table, scopes)
+            query = offending_rows(closer_account(incident.findings) or incident.lead, table, scopes)
             if queries < _MOST_EXPLAINED and _can_break_down(incident.lead, table):
                 queries += 1
                 causes += _segment_behind(incident.lead, table, survey)

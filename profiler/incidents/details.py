@@ -15,6 +15,8 @@ from profiler.sql.scope import Scope
 _PARTITIONS_BEFORE = 14
 _SHARE = "SUM({0}) * 1e0 / NULLIF(SUM(SUM({0})) OVER (), 0)"
 _RISE = f"{_SHARE.format('is_now')} - {_SHARE.format('1 - is_now')}"
+_SURPRISE = f"({_RISE}) / SQRT({_SHARE.format('1 - is_now')} + 0.01)"
+_SIGNS = {"segment_zeros": "=", "segment_negatives": "<"}
 _MOVE = "AVG(CASE WHEN is_now = 1 THEN v END) - AVG(CASE WHEN is_now = 0 THEN v END)"
 
 
@@ -56,9 +58,10 @@ def offending_details(lead: Finding, table: TableResult, scope: Scope) -> str:
         case "text_length":
             return rows_where(scope, during, f"{dialect.length_function}({label}) = {part}")
         case "prefix":
-            return rows_where(scope, during, periods.top(f"SUBSTR({label}, 1, 2)", f"{_RISE} DESC"))
-        case "surge":
-            return rows_where(scope, during, periods.top(label, f"{_RISE} DESC"))
+            usual = periods.top(f"SUBSTR({label}, 1, {part})", "SUM(1 - is_now) DESC")
+            return rows_where(scope, during, scope.is_present(name), f"NOT ({usual})")
+        case "surge" | "stand_in":
+            return rows_where(scope, during, periods.top(label, f"{_SURPRISE} DESC"))
         case "unseen":
             known = f"SELECT {label} {periods.rows(periods.before, scope.is_present(name))}"
             return rows_where(scope, during, f"{label} NOT IN ({known})")
@@ -93,8 +96,12 @@ def _in_segment(lead: Finding, periods: _Periods) -> str:
     order, value = _RISE, "1"
     if view == "segment_gap":
         period, order = periods.before, "SUM(is_now), COUNT(*) DESC"
-    elif view in ("segment_size", "segment_nulls"):
+    elif view == "segment_frozen":
+        order = "COALESCE(MAX(CASE WHEN is_now = 1 THEN v END) - MIN(CASE WHEN is_now = 1 THEN v END), 1e99)"
+        order, value = f"{order}, SUM(is_now) DESC", scope.finite(name)
+    elif view != "segment_drop":
         others = [scope.is_missing(name)] if view == "segment_nulls" else []
+        others += [f"{scope.finite(name)} {_SIGNS[view]} 0"] if view in _SIGNS else []
         value = f"CASE WHEN {others[0]} THEN 1e0 ELSE 0 END" if others else f"LN(ABS(NULLIF({scope.finite(name)}, 0)))"
         sign = "-" if (lead.observed or 0) > (lead.expected or 0) else ""
         order = f"{sign}COALESCE({_MOVE}, 0) * SQRT(SUM(is_now))"

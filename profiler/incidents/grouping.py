@@ -114,8 +114,8 @@ def _is_part_of(detail: Finding, cause: Finding) -> bool:
     if cause.check is Check.PRIMARY_KEY:
         return detail.symptom is Symptom.COPIES or bool(set(detail.columns) & set(cause.columns))
     if cause.check in (*_ABSENCES, Check.ROW_COUNT) and cause.segment is None:
-        return detail.severity is Severity.WARN and detail.end <= cause.end
-    return (detail.columns, detail.segment) == (cause.columns, cause.segment)
+        return detail.severity is Severity.WARN and (detail.end <= cause.end or detail.symptom is Symptom.CLOCK)
+    return detail.columns == cause.columns and cause.segment in (None, detail.segment)
 
 
 def _pause(step: timedelta) -> timedelta:

@@ -51,7 +51,7 @@ def offending_rows(lead: Finding, table: TableResult, scopes: Mapping[str, Scope
         return causes.rows_where(scope, clock.since(clock.end))
     if clock and lead.symptom is Symptom.ANCIENT_DATES and table.first_time:
         return causes.rows_where(scope, clock.before(wall_second(table.first_time, scope.zone)))
-    if not during or lead.symptom is Symptom.VANISHED_CATEGORY:
+    if not during or lead.lost_label or lead.symptom is Symptom.VANISHED_CATEGORY:
         return None
     if lead.check is Check.VALUES and (condition := offending_values(lead, scope)):
         return causes.rows_where(scope, *during, condition)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from profiler.checks.keys import violations
 from profiler.model import wording
-from profiler.model.findings import KEY_CHECKS, Finding
+from profiler.model.findings import KEY_CHECKS, Check, Finding, Symptom
 from profiler.model.result import TableResult
 
 
@@ -19,16 +19,32 @@ def summarise(table: TableResult, findings: Sequence[Finding]) -> str:
             if lead.written
             else summary
         )
+    if closer := closer_account(findings):
+        others = [finding for finding in others if finding is not closer]
     same = [finding for finding in others if finding.check is lead.check]
     columns = list(dict.fromkeys(name for finding in same for name in finding.columns if name not in lead.columns))
     segments = list(dict.fromkeys(finding.segment for finding in same if finding.segment not in (None, lead.segment)))
     moved = dict.fromkeys(name for finding in others if finding.check is not lead.check for name in finding.columns)
-    sentences = [lead.message]
+    sentences = [lead.message, *([f"Behind it, {closer.message}"] if closer else ())]
+    columns = [name for name in columns if not closer or name not in closer.columns]
     if columns or segments:
         sentences.append(f"Likewise {wording.listed([*columns, *map(str, segments)])}")
     if also := [name for name in moved if name not in (*lead.columns, *columns)]:
         sentences.append(f"Also unusual then: {wording.listed(also)}")
     return ". ".join(sentences)
+
+
+def closer_account(findings: Sequence[Finding]) -> Finding | None:
+    """What the contents show of the rows behind a total that moved: their segment, their copies or their clock."""
+    lead = findings[0]
+    is_of_rows = lead.check in (Check.ROW_COUNT, Check.COMPLETENESS) and not lead.columns
+
+    def explains(it: Finding) -> bool:
+        if is_of_rows:
+            return it.symptom in (Symptom.COPIES, Symptom.CLOCK, Symptom.GAP) or it.check is Check.ROW_COUNT
+        return it.segment is not None and (it.check, it.columns) == (lead.check, lead.columns)
+
+    return None if lead.is_detail else next((it for it in findings[1:] if it.is_detail and explains(it)), None)
 
 
 def _key_summary(table: TableResult, findings: Sequence[Finding]) -> str:

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
 from profiler import tuning
 from profiler.infer.contents import MOST_SEGMENTS, row_ids, splitting_columns, watched_columns
 from profiler.infer.sample import Sample
+from profiler.infer.time.columns import decoded
 from profiler.infer.values import Values, equal_pairs, joined
 from profiler.measure.survey import Survey
 from profiler.metrics.presence import PRESENT
 from profiler.model.calendar import DAY
-from profiler.model.contents import Contents, SampledRows, Split
+from profiler.model.contents import PLACEHOLDER_TIME, Contents, Moments, SampledRows, Split
 from profiler.model.errors import QueryError
 from profiler.model.metric import READ, ROWS, MetricKey
 from profiler.model.partitions import Floats, Ints
@@ -24,11 +26,13 @@ from profiler.sql.sample import reads_as_text
 
 _MOST_HASHED = 4  # columns
 _MOST_COPIES = 3  # of a row in its day, up to which a sample by content is fair
+_FEW_COPIES = 0.01
 _MOST_FIGURES, _FIGURES = 6, 1500  # measures, and columns with nulls: for each segment, and for all together
 _ROWS_A_LABEL = 20  # that the engine reads in the time that it takes to fetch one label's figures
 _TO_JUDGE = 28  # partitions from the start of what was read
 _SOME = 0.02  # of the whole table
 _MOST_COMBINATIONS = 2000
+_EARLIEST, _LATEST = (np.datetime64(year, "s").astype(np.int64) for year in ("1901", "2900"))
 _MOST_LABELS = 2 * MOST_SEGMENTS  # in a day
 
 
@@ -42,6 +46,7 @@ def read_contents(survey: Survey, profile: Profile, reads_all: bool) -> Contents
     names = [name for name in watched_columns(table, survey.sample, survey.shape) if name in measured]
     columns = splitting_columns(table, survey.sample, survey.shape, float(np.median(rows[newest])))
     columns = [name for name in columns if name in measured and name not in survey.settings.segment]
+    columns = [] if survey.shape.is_by_last_write else columns
     sample, splits, failed = None, [], dict[str, str]()
     first, oldest = int(newest[0]), int(np.argmax(rows > 0))
     try:
@@ -93,20 +98,22 @@ def _sample(survey: Survey, profile: Profile, names: Sequence[str], first: int) 
     most = int(np.clip(tuning.SAMPLED_CELLS // max(len(names), 1), *tuning.SAMPLED_ROWS))
     ids = row_ids(scope.table, survey.sample, [name for name in names if name not in survey.shape.measures])
     hashed, shares = _varied(survey.sample, [n for n in names if n not in ids and not scope.table.kinds[n].is_time]), {}
-    holds_copies = True
+    assert scope.time
+    # A copy may have been given a new time too, which shows only where rows differ in their content alone.
+    holds_copies, by_time = True, _chance_copies(survey, hashed, by_time=False) > _FEW_COPIES
     if profile[ROWS][first:].max() > most:
         shares = _shares(survey, profile, first, most)
-        holds_copies = _is_fair(survey, hashed)
+        holds_copies = not by_time or _chance_copies(survey, hashed, by_time=True) <= _MOST_COPIES
         hashed = hashed if holds_copies else [*ids[:1], *hashed]
         if not (holds_copies or ids):  # rows so alike are labels alone, which segments count exactly
             return None
     found = survey.engine.query(
-        sql.partition_sample(scope, names, hashed, shares, most, _since(survey, profile, first))
+        sql.partition_sample(scope, names, hashed, by_time, shares, most, _since(survey, profile, first))
     )
     if not found:
         return None
     days, walls, *cells = zip(*found, strict=True)
-    assert scope.time
+    ids = ids if by_time else (*ids, scope.time.column)
     kinds = {scope.time.column: scope.time.kind} | {name: scope.table.kinds[name] for name in names}
     columns = {
         name: _seconds_of_day(column) if kind.is_time else Values.of(column, reads_as_text(kind))
@@ -116,24 +123,27 @@ def _sample(survey: Survey, profile: Profile, names: Sequence[str], first: int) 
 
 
 def _seconds_of_day(column: Sequence[object]) -> Values:
-    seconds = np.nan_to_num(np.array(column, dtype=np.float64) % DAY, nan=-1).astype(np.int64)
-    return Values(range(DAY), seconds, is_text=False)
+    seconds = np.array(column, dtype=np.float64)
+    is_placeholder = (np.abs(seconds) < DAY) | (seconds < _EARLIEST) | (seconds > _LATEST)
+    codes = np.where(is_placeholder, PLACEHOLDER_TIME, np.nan_to_num(seconds % DAY, nan=-1)).astype(np.int64)
+    return Values(range(DAY + 1), codes, is_text=False)
 
 
 def _varied(sample: Sample, names: Sequence[str]) -> list[str]:
     return sorted(names, key=lambda name: equal_pairs(sample.columns[name].codes))[:_MOST_HASHED]
 
 
-def _is_fair(survey: Survey, hashed: Sequence[str]) -> bool:
-    """Whether few rows of a day share their time and these columns."""
+def _chance_copies(survey: Survey, hashed: Sequence[str], by_time: bool) -> float:
+    """How many others of its day share these columns with a row, and if asked, its time."""
     sample, axis = survey.sample, survey.shape.time
     assert axis
     groups, times = sample.groups(hashed), sample.columns.get(axis.column)
     if times is None:
-        return False
-    same_day = sample.rows**2 / 2 / len(survey.census.dates)
+        return np.inf
+    days = np.unique(times.by_row(decoded(times, axis)) // DAY, return_inverse=True)[1]
+    same_day = max(sample.rows**2 / 2 / len(survey.census.dates), 1)
     rows_a_day = survey.census.timeline.values[MetricKey(ROWS)].sum() / len(survey.census.dates)
-    return bool(equal_pairs(joined(groups, times.codes)) / same_day * rows_a_day <= _MOST_COPIES)
+    return float(equal_pairs(joined(groups, times.codes if by_time else days)) / same_day * rows_a_day)
 
 
 def _shares(survey: Survey, profile: Profile, first: int, most: int) -> dict[int, float]:
@@ -198,6 +208,6 @@ def _split(column: str, rows: Sequence[Row], profile: Profile, measures: list[st
 
     counts, *others = map(table, figures)
     own = (figure[:, :-1] for figure in others)
-    logs = {name: (next(own), next(own), next(own)) for name in measures}
+    moments = {name: Moments(*islice(own, len(Moments._fields))) for name in measures}
     present = dict(zip(nullable, own, strict=True))
-    return Split(column, [labels.distinct[it] for it in kept], counts[:, :-1], counts.sum(axis=1), logs, present)
+    return Split(column, [labels.distinct[it] for it in kept], counts[:, :-1], counts.sum(axis=1), moments, present)

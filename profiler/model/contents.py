@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
+from profiler.model.calendar import DAY
 from profiler.model.partitions import Floats, Ints
 from profiler.model.table import Kind
 
 if TYPE_CHECKING:
     from profiler.infer.values import Values
+
+PLACEHOLDER_TIME = DAY  # in place of the second of the day, for such as 1970-01-01 and 9999-12-31
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +27,14 @@ class SampledRows:
     holds_copies: bool  # rows that differ only in those, or in their date, were taken together
 
 
+class Moments(NamedTuple):
+    non_zero: Floats
+    logs: Floats  # the sum of ln |x|
+    squares: Floats  # and of its square
+    finite: Floats
+    signs: Floats  # the positive values less the negative
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Split:
     """Exact figures for each value of a column, with a row for each partition and a column for each label."""
@@ -32,7 +43,7 @@ class Split:
     labels: Sequence[str]  # ascending
     rows: Floats
     total: Floats  # with the rows that have no label; 0 where the partition was not read
-    logs: Mapping[str, tuple[Floats, Floats, Floats]]  # for a measure: the count, sum and sum of squares of ln |x|
+    measures: Mapping[str, Moments]
     present: Mapping[str, Floats]  # for a column that has nulls
 
 

@@ -121,6 +121,7 @@ class Finding:
     among: float | None = None  # for duplicates and orphans, the rows in their span
     clock: str | None = None  # the column that `start` and `end` go by, where it is not the time axis
     written: datetime | None = None  # the day on which a batch of duplicates came, or after which rows were rewritten
+    lost_label: str | None = None  # for a drop in rows, the column whose vanished value is behind it
     is_detail: bool = False  # from the contents of partitions, so that what totals show is told first
     id: str = ""
     incident: str = ""

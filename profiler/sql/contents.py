@@ -11,15 +11,22 @@ from profiler.sql.parsing import parsed_once
 from profiler.sql.sample import sampled_value
 from profiler.sql.scope import Scope
 
-_MOMENTS = ("COUNT({0})", "SUM({0})", "SUM({0} * {0})")
+# Of a value's logarithm, and of its sign.
+_MOMENTS = ("COUNT(m{0})", "SUM(m{0})", "SUM(m{0} * m{0})", "COUNT(s{0})", "SUM(s{0})")
 
 
 def partition_sample(
-    scope: Scope, names: Sequence[str], hashed: Sequence[str], shares: Mapping[int, float], most: int, where: str
+    scope: Scope,
+    names: Sequence[str],
+    hashed: Sequence[str],
+    by_time: bool,
+    shares: Mapping[int, float],
+    most: int,
+    where: str,
 ) -> str:
     """Each row's day and second of that day, then its values, for the `most` rows of a day with the lowest hashes.
 
-    The hash is of that second and `hashed`. `shares` says how much of each day to rank; without them all is read.
+    The hash is of `hashed` and, if `by_time`, that second. `shares` says how much of each day to rank, else all.
     """
     dialect, clock = scope.dialect, scope.clock
     assert clock
@@ -38,7 +45,8 @@ def partition_sample(
     if cases := [f"WHEN slot IN ({', '.join(days[it])}) THEN {round(it * HASH_BUCKETS)}" for it in days if it != usual]:
         limit = f"CASE {' '.join(cases)} ELSE {limit} END"
     first = min(shares)  # counted from, since a day's number may be a 32-bit integer
-    second = [] if clock.axis.kind is Kind.DATE else [f"wall - ({first * DAY}) - (slot - ({first})) * {DAY}"]
+    is_timed = by_time and clock.axis.kind is not Kind.DATE
+    second = [] if not is_timed else [f"wall - ({first * DAY}) - (slot - ({first})) * {DAY}"]
     bucket = dialect.bucket([*second, *(aliases[names.index(name)] for name in hashed)])
     # Ties are broken by the values, so that the same data gives the same sample.
     order = ", ".join([bucket, "wall", *aliases[:20]])
@@ -54,15 +62,16 @@ def segment_figures(
     most: int,
     where: str,
 ) -> str:
-    """A column's place, a day, a label and its rows; the moments of each measure's logarithms; each filled count.
+    """A column's place, a day, a label and its rows; each measure's `Moments`; each filled count.
 
     The columns of one group are counted by their combinations first, which takes one pass for all of them.
     """
     assert scope.clock
     values = [f"{scope.clock.slot(DAY)} AS slot"]
     values += [f"LN(ABS(NULLIF({scope.finite(name)}, 0))) AS m{i}" for i, name in enumerate(measures)]
+    values += [f"SIGN({scope.finite(name)}) AS s{i}" for i, name in enumerate(measures)]
     values += [f"CASE WHEN {scope.is_present(name)} THEN 1 END AS p{i}" for i, name in enumerate(nullable)]
-    figures = ["COUNT(*)", *(it.format(f"m{i}") for i in range(len(measures)) for it in _MOMENTS)]
+    figures = ["COUNT(*)", *(it.format(i) for i in range(len(measures)) for it in _MOMENTS)]
     figures += [f"COUNT(p{i})" for i in range(len(nullable))]
     named = ", ".join(f"{figure} AS a{i}" for i, figure in enumerate(figures))
     summed = ", ".join(f"SUM(g.a{i}) AS a{i}" for i in range(len(figures)))

@@ -133,13 +133,16 @@ def _is_about(entry: Acceptance, finding: Finding) -> bool:
     if entry.check is Check.RECENCY and finding.check is Check.COMPLETENESS:
         # The gap that a stale table leaves when it resumes.
         return entry.start is not None and entry.segment == finding.segment
+    if entry.symptom == Symptom.VANISHED_CATEGORY and finding.lost_label:
+        return entry.columns == (finding.lost_label,)
     # A table is stale by whichever of its clocks shows it best.
     is_of_any = entry.columns is None or entry.check is Check.RECENCY
     columns = None if is_of_any else {name.casefold() for name in entry.columns or ()}
+    is_of_size = entry.symptom in (Symptom.HIGH, Symptom.LOW)  # which later partitions may show to be a unit
     return (
         entry.check is finding.check
         and columns in (None, {name.casefold() for name in finding.columns})
-        and entry.symptom in (None, finding.symptom)
+        and (entry.symptom in (None, finding.symptom) or (is_of_size and finding.symptom in UNIT_SYMPTOMS))
         and entry.segment in (None, finding.segment)
         and entry.parent in (None, finding.parent)
     )
@@ -167,6 +170,8 @@ def _is_within(entry: Acceptance, finding: Finding, grain: Grain, now: datetime)
         return False
     if entry.new_normal:
         learned = (end or start or now) + max(_LEARNING, _LEARNING_PARTITIONS * grain.length)
+        if finding.is_detail:  # a later one is of another format, or another hidden segment
+            return finding.start < (end or now)
         goes_on = finding.check in _NEVER_LEARNED and (finding.check in KEY_CHECKS or finding.start < (end or now))
         return goes_on or (finding.start < learned and entry.check is not Check.RECENCY)
     if last := until or end:
@@ -176,7 +181,7 @@ def _is_within(entry: Acceptance, finding: Finding, grain: Grain, now: datetime)
 
 def _is_worse(entry: Acceptance, finding: Finding, table: TableResult) -> bool:
     """An outage's size is its length, which the span has already judged."""
-    if entry.observed is None or entry.check in (Check.RECENCY, Check.COMPLETENESS):
+    if entry.observed is None or entry.check in (Check.RECENCY, Check.COMPLETENESS) or entry.check is not finding.check:
         return False
     if entry.rows and finding.among and finding.observed:  # counts add up over time, so their shares are compared
         growth = finding.among / entry.rows

@@ -46,6 +46,10 @@ def _replayed(table, when):
     return _renumbered(pd.concat([table[~when], yesterday.assign(ordered_at=yesterday.ordered_at + DAY)]))
 
 
+def _a_moment_later(rows):
+    return rows.ordered_at + pd.Timedelta(seconds=2)
+
+
 def _shifted(times):
     return times.dt.normalize() + (times - times.dt.normalize() + pd.Timedelta(hours=5)) % DAY
 
@@ -62,7 +66,7 @@ FAULTS = {
     "flag": (_edited("is_verified", 0.6, lambda _: False), "is_verified", 0.68),
     "decimals": (_edited("amount", 1, lambda it: it.round()), "whole numbers", 1),
     "cap": (_edited("amount", 1, lambda it: it.clip(upper=46.5)), "stop at 46.5", 0.25),
-    "sentinel": (_edited("quantity", 0.035, lambda _: -1), "edge of its range", 0.035),
+    "sentinel": (_edited("quantity", 0.035, lambda _: -1), "edge of its range", 0.025),
     "swap": (lambda t, when: t.assign(ref=t.ref.mask(when, t.email), email=t.email.mask(when, t.ref)), "Likewise", 1),
     "time zone": (_edited("ordered_at", 1, _shifted), "5 hours later", 1),
     "resent": (lambda t, when: _renumbered(pd.concat([t, t[some(when, 0.15)]])), "copies of other rows", 0.3),
@@ -74,5 +78,22 @@ FAULTS = {
         lambda t, when, tenant=103: _renumbered(t[~(when & (t.tenant_id == tenant))]),
         "no rows with one value of tenant_id",
         14 * 0.09,
+    ),
+}
+FAULTS |= {
+    "prefix past a mark": (
+        lambda t, when: t.assign(ref=("cs_live_" + t.ref.str[4:]).mask(when, "cs_test_" + t.ref.str[4:])),
+        "a new prefix",
+        1,
+    ),
+    "date default": (
+        lambda t, when: t.assign(born=(START - t.order_id % 9000 * DAY - 7000 * DAY).mask(when, pd.Timestamp(0))),
+        "placeholder date",
+        1,
+    ),
+    "resent a moment later": (
+        lambda t, when: _renumbered(pd.concat([t, t[some(when, 0.15)].assign(ordered_at=_a_moment_later)])),
+        "apart from order_id and ordered_at",
+        0.3,
     ),
 }

@@ -11,8 +11,10 @@ from profiler.baselines.arrays import ratio
 from profiler.baselines.surges import lasting, margins, past_sums
 from profiler.checks import phrases
 from profiler.checks.contents.suspect import Suspect, Watch
+from profiler.checks.contents.texts import as_outage
 from profiler.checks.evidence import unbanded
 from profiler.model.calendar import HOUR
+from profiler.model.contents import PLACEHOLDER_TIME
 from profiler.model.findings import SeriesKey, Severity, Symptom
 from profiler.model.metric import ROWS, MetricKey
 from profiler.model.partitions import Ints
@@ -22,7 +24,12 @@ _TURNED = (np.arange(24) - np.arange(24)[:, None]) % 24
 
 
 def lost(watch: Watch, places: Ints, seconds: Ints) -> Iterator[Suspect]:
-    counts = watch.tally(places, np.sign(seconds), 2)
+    counts = watch.tally(places, np.sign(seconds) + (seconds == PLACEHOLDER_TIME), 3)
+    shares = watch.shares(counts[:, 2:], counts.sum(axis=1))
+    for surge in watch.novelties(shares):
+        key, outage = SeriesKey("stand_in", watch.column, str(surge.run.start)), as_outage(shares, surge)
+        what = f"{watch.column} hold a placeholder date"
+        yield watch.told(shares, outage or surge, key, Symptom.PLACEHOLDER, what, 1, is_outage=bool(outage))
     shares = watch.shares(counts[:, :1], counts.sum(axis=1))
     for surge in watch.surges(shares, watch.is_pile(shares)):
         what = f"{watch.column} are at midnight exactly, with no time of day,"
@@ -56,7 +63,8 @@ def shifted(watch: Watch) -> Iterator[Suspect]:
         then = logs[0][place]
         goes_on = hours @ then[_TURNED[best[place]]] > hours @ then
         run, is_learned = lasting(goes_on, rows > 0, place, evidence.rhythm.shift_length)
-        turn, end, key = int(_TURNS[best[place]]), run.stop, SeriesKey("clock", watch.column)
+        whole = hours[run[1:] or run].sum(axis=0)  # the first day is shifted only in part
+        turn, end, key = int(_TURNS[(then[_TURNED] @ whole).argmax()]), run.stop, SeriesKey("clock", watch.column)
         moved = f"{abs(turn)} hours {'later' if turn > 0 else 'earlier'} in the day than usual"
         message = f"{watch.column} runs about {moved} {evidence.when(run)}, as if in another time zone"
         line = np.where(rows > 0, _TURNS[best] * is_turned, np.nan)

@@ -32,13 +32,19 @@ def check(watch: Watch, sample: SampledRows) -> Iterator[Suspect]:
     counts = np.column_stack([with_ids - distinct(own), np.bincount(places, replayed, size)]) * (rows > 0)[:, None]
     shares = watch.shares(counts, rows)
     is_large = shares.observed >= [watch.smallest(tuning.MIN_COPIES), 0.5]
-    apart = f", apart from {wording.listed(sample.ids)}" if sample.ids else ""
     for surge in shares.surges(
         is_large & (shares.observed > 2 * shares.highest), watch.limit, None, like=np.array([True, False])
     ):
         view, what = (("copies", "other rows"), ("replayed", f"the previous {grain}'s"))[surge.kind]
+        here = places == surge.run.start
+        renewed = [it for it in sample.ids if surge.kind or _differs(own[here], sample.columns[it].codes[here])]
+        apart = f", apart from {wording.listed(renewed)}" if renewed else ""
         what = f"rows are copies of {what}{apart}{',' * bool(apart)}"
         yield watch.told(shares, surge, SeriesKey(view, part="\t".join(sample.ids)), Symptom.COPIES, what, 1)
+
+
+def _differs(content: Ints, codes: Ints) -> bool:
+    return len(np.unique(_hashed([content, codes]))) > (len(np.unique(content)) + len(content)) / 2
 
 
 def _hashed(columns: Iterable[Ints]) -> Ints:

@@ -11,7 +11,6 @@ from profiler.baselines.arrays import sum_before
 from profiler.checks.contents.spread import Spread
 from profiler.checks.contents.suspect import Suspect
 from profiler.checks.values.measure import is_placeholder
-from profiler.model import wording
 from profiler.model.findings import SeriesKey, Symptom
 from profiler.model.shape import FEWEST_ROWS_TO_NAME
 
@@ -53,8 +52,8 @@ def check(spread: Spread) -> Iterator[Suspect]:
                 continue
             is_named = counts[surge.run.start : surge.run.stop, surge.kind].sum() >= FEWEST_ROWS_TO_NAME
             is_named &= not evidence.shape.shown.is_off and name not in evidence.shape.personal
-            value = wording.number(pile) if is_named else "one value"
-            key = SeriesKey("surge", name, str(surge.run.start))
+            value = f"{pile:,.10g}" if is_named else "one value"
+            key = SeriesKey("stand_in" if is_placeholder(pile) else "surge", name, str(surge.run.start))
             yield watch.told(shares, surge, key, symptom, f"{name} {what.format(value)}", 0.4)
 
 

@@ -44,32 +44,39 @@ def _stops(segments: Segments) -> Iterator[Suspect]:
     # An absence is an outage once it outdoes the first weeks of others. Until then only its start may be news.
     first = scores * (earlier < 1e-6)
     is_due = (costs > 0) / np.where(first > 0, 1, tuning.BURST_CAUTION)
-    outages = margins(scores * is_due, scores * (places - began < rhythm.shift_length), seen, limit, rhythm)
+    # Each absence counts twice at most, so that one segment that left does not make leaving a habit.
+    age, is_last = places - began, ~np.roll(is_absent, -1, axis=0)
+    is_marked = (age < rhythm.shift_length) & (is_last | (age % max(rhythm.shift_length // 2, 1) == 0) & (age > 0))
+    outages = margins(scores * is_due, scores * is_marked, seen, limit, rhythm)
     starts = margins(first, first, seen, limit, rhythm)
     ends: dict[int, int] = {}
+    found: dict[tuple[int, int], Suspect] = {}
     for place, kind in np.argwhere(outages + starts).tolist():
         if place < ends.get(kind, 0):
             continue
         start = int(began[place, kind] + np.argmax(seen[began[place, kind] :]))
         lapse = scores[max(start - tuning.TAIL_WARM_UPS * rhythm.warm_up, 0) : start, kind].max()
-        is_optional = often_absent(rows[:, kind] == 0, seen, rhythm)[place] or start < 2 * rhythm.warm_up
+        is_unproven = start < 2 * rhythm.warm_up and not rows[:start, kind][seen[:start]].all()
+        is_optional = is_unproven or often_absent(rows[:, kind] == 0, seen, rhythm)[place]
         if is_optional or scores[place, kind] < tuning.SURGE_TAIL_MARGIN * lapse:
             continue
         absence, _ = lasting(is_absent[:, kind], seen, start, None)
         usual = float(segments.past_shares[0][start, kind])
-        stop, is_small = _replaced_at(segments, absence, usual), usual < tuning.NOTABLE_SHARE
+        is_small = usual < tuning.NOTABLE_SHARE
         ends[kind] = absence.stop if outages[place, kind] or is_small else 0
-        if stop <= place or (is_small and _has_turnover(segments, start)):
+        if _is_renamed(segments, kind, absence, usual) or (is_small and _has_turnover(segments, start)):
             continue
         # So small a member may simply have left, and is told of once.
         is_outage = bool(outages[place, kind]) and not is_small
-        run = range(place, stop if is_outage else place + 1)
-        is_sure = is_outage and scores[stop - 1, kind] > tuning.SURE_STOP * max(
+        told = found.get((kind, start))
+        run = range(told.run.start if told else place, absence.stop if is_outage else place + 1)
+        is_sure = is_outage and scores[absence.stop - 1, kind] > tuning.SURE_STOP * max(
             limit, lapse, scores[place, kind] / outages[place, kind]
         )
         is_sure = is_sure and not _is_relabelled(segments, start, usual)
         margin = float(max(outages[place, kind], starts[place, kind]))
-        yield _stopped(segments, kind, start, run, margin, bool(is_sure), is_learned=run.stop < absence.stop)
+        found[kind, start] = _stopped(segments, kind, start, run, margin, bool(is_sure), run.stop < absence.stop)
+    yield from found.values()
 
 
 def _costs(segments: Segments, began: Ints) -> Floats:
@@ -89,12 +96,19 @@ def _costs(segments: Segments, began: Ints) -> Floats:
     return np.asarray(share * segments.labelled * np.take_along_axis(weight, began, axis=0))
 
 
-def _replaced_at(segments: Segments, absence: range, share: float) -> int:
-    """Where labels that are new come to have about as many rows, as when one is renamed; else the absence's end."""
+def _is_renamed(segments: Segments, kind: int, absence: range, share: float) -> bool:
+    """Whether new labels gained its rows just as it lost them. Where new ones are common, one must match closely."""
     rhythm, start, rows = segments.evidence.rhythm, absence.start, segments.rows
-    is_new = ~rows[max(start - 4 * rhythm.warm_up, 0) : max(start - rhythm.shift_length, 1)].any(axis=0)
-    is_replaced = rows[absence][:, is_new].sum(axis=1) > share * segments.labelled[absence, 0] / 2
-    return start + int(np.argmax(np.append(is_replaced, True)))
+    before, after = np.flatnonzero(segments.seen[:start])[-2:][0], absence[: rhythm.shift_length]
+    then, now = (rows[at].sum(axis=0) / segments.labelled[at].sum() for at in ([before], after))
+    has_faded = then[kind] < share / 2  # as one release does while the next is rolled out
+    handover = 2 * rhythm.warm_up if has_faded else rhythm.shift_length
+    oldest, lately = (max(start - back, 1) for back in (4 * rhythm.warm_up, handover))
+    is_new = ~rows[oldest - 1 : lately].any(axis=0) & rows[: start + 2].any(axis=0)
+    joined = ~rows[: max(oldest, rhythm.shift_length)].any(axis=0) & rows[:lately].any(axis=0)
+    if (joined & (now >= tuning.NOTABLE_SHARE / 2)).sum() >= tuning.HABIT:
+        is_new &= (np.abs(now - share) < share / 4) | has_faded
+    return bool(now[is_new].sum() > share / 2 and (has_faded or (now - then)[is_new].sum() >= then[kind] / 2))
 
 
 def _is_relabelled(segments: Segments, start: int, share: float) -> bool:
@@ -145,6 +159,8 @@ def drops(segments: Segments) -> Iterator[Suspect]:
     shares = watch.shares(segments.labelled - rows, segments.labelled)
     is_low = (rows > 0) & ((1 - shares.observed) * tuning.MIN_SEGMENT_FACTOR < 1 - shares.highest)
     for surge in watch.swings(shares, is_low & segments.is_dependable[:, kinds]):
+        if len(surge.run) > 1 and not rows[surge.run[1:], surge.kind].any():
+            continue  # the day on which it stopped
         (name, advice), seen, usual = segments.name(kinds[surge.kind]), 1 - surge.observed, 1 - surge.usual
         key = SeriesKey("segment_drop", watch.column, f"{surge.run.start}.{surge.kind}")
         message = f"{name} has {wording.percent(seen)} of rows {watch.evidence.when(surge.run)}, "

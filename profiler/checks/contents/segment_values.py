@@ -1,8 +1,9 @@
-"""A measure or a rate of nulls that moves in one segment alone."""
+"""A measure that moves in one segment alone."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from profiler.model.partitions import Bools, Floats
 
 def moves(segments: Segments, measure: str) -> Iterator[Suspect]:
     watch, rhythm, seen = segments.watch(Check.VALUES, measure), segments.evidence.rhythm, segments.seen
-    counts, sums, squares = (it * seen[:, None] for it in segments.split.logs[measure])
+    counts, sums, squares = (it * seen[:, None] for it in segments.split.measures[measure][:3])
     # Beyond some rows each partition counts alike, so that a large one does not become the past.
     weights, logs = np.minimum(counts, tuning.MANY), np.nan_to_num(ratio(sums, counts))
     before, change = _changes(logs, weights, rhythm)
@@ -48,10 +49,13 @@ def moves(segments: Segments, measure: str) -> Iterator[Suspect]:
         for place, kind in np.argwhere(found).tolist():
             if place >= ends.get(kind, 0):
                 line = np.where(counts[:, kind] > 0, logs[:, kind] - before[place, kind], np.nan)
-                patience = watch.patience(is_business=True)
+                is_unit = like is is_many and abs(line[place]) >= np.log(tuning.BEYOND_DOUBT)
+                patience = None if is_unit else watch.patience(is_business=True)
                 run, is_learned = lasting(line / line[place] > 0.5, ~np.isnan(line), place, patience)
                 ends[kind], factors = run.stop, np.exp(line.clip(-99, 99))
-                yield _moved(segments, watch, kind, run, factors, float(found[place, kind]), is_learned)
+                it = _moved(segments, watch, kind, run, factors, float(found[place, kind]), is_learned)
+                is_active = bool(is_unit) and segments.evidence.is_ongoing(run, ~np.isnan(line))
+                yield replace(it, finding=replace(it.finding, active=is_active))
 
 
 def _changes(logs: Floats, weights: Floats, rhythm: Rhythm) -> tuple[Floats, Floats]:
@@ -86,21 +90,3 @@ def _moved(
     symptom = Symptom.HIGH if factor > 1 else Symptom.LOW
     finding = watch.evidence.finding(watch.check, watch.column, Severity.WARN, symptom, run, message, **details)
     return Suspect(finding, series, run, margin, float(np.log(margin)))
-
-
-def nulls(segments: Segments, column: str) -> Iterator[Suspect]:
-    watch, rows, rhythm = segments.watch(Check.NULLS, column), segments.rows, segments.evidence.rhythm
-    missing = rows - segments.split.present[column] * (rows > 0)
-    kinds = np.flatnonzero((missing >= tuning.SEVERAL).any(axis=0))
-    shares = watch.shares(missing[:, kinds], rows[:, kinds])
-    rest = ratio(missing.sum(axis=1, keepdims=True) - shares.counts, segments.labelled - shares.rows)
-    among = shares.rises_by(watch.smallest(tuning.GROSS_NULL_RISE)) & (shares.observed > 2 * rest)
-    among &= segments.is_dependable[:, kinds]
-    is_optional = sum_before(missing.sum(axis=1)) > tuning.NOTABLE_SHARE * sum_before(segments.total)
-    for surge in shares.surges(among, watch.limit, rhythm.shift_length, caution=tuning.MIX_CAUTION):
-        if is_optional[surge.run.start] and np.count_nonzero(shares.rows[surge.run, surge.kind]) < tuning.HABIT:
-            continue  # the rows of one customer, who has no such value
-        name, advice = segments.name(kinds[surge.kind])
-        key = SeriesKey("segment_nulls", column, segments.split.column, f"{surge.run.start}.{surge.kind}")
-        what = f"{column} are missing for {name}"
-        yield watch.told(shares, surge, key, Symptom.MISSING, what, 0.6, remark=advice, segment=name)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -18,12 +19,13 @@ from profiler.model.findings import SeriesKey, Symptom
 from profiler.model.partitions import Bools
 
 _PATTERNS_TRIED, _LONGEST_PATTERN = 50, 40
+_PREFIX = re.compile(r"\D*[-_:/#.]|\D+(?=\d+$)|")  # up to a mark, or to a number. Ids that sort by time have none
 
 
-def check(spread: Spread, varies: Bools) -> Iterator[Suspect]:
+def check(spread: Spread, varies: Bools, is_label: bool) -> Iterator[Suspect]:
     """Lengths and prefixes are judged only in the partitions where the column `varies` from row to row."""
     watch, values = spread.watch, spread.values
-    signatures, lengths, prefixes = read_texts(values.distinct)
+    signatures, lengths = read_texts(values.distinct)
 
     kinds, counts = spread.by(signatures)
     has = holding(kinds)
@@ -37,11 +39,13 @@ def check(spread: Spread, varies: Bools) -> Iterator[Suspect]:
         elif is_empty or _is_strange(spread, surge, holders):
             yield _told(spread, shares, surge, key, trait.phrase, trait.rank, trait.symptom)
 
+    if is_label:  # a new one of these is told as that, whatever its length
+        return
     kinds, counts = spread.by(lengths)
     shares = watch.shares(counts, spread.present)
     # A number that counts up gains a digit sooner or later.
     is_next = kinds == kinds[shares.pasts[0].argmax(axis=1)][:, None] + 1
-    is_number = values.text_share(lambda text: text[-1].isdigit()) > tuning.NEARLY_ALL
+    is_number = values.text_share(lambda text: any(map(str.isdigit, text))) > tuning.NEARLY_ALL
     among = varies & ~(is_next & is_number)
     for surge in watch.bursts(shares, among & (watch.is_pile(shares) | _had_one_kind(shares))):
         length = int(kinds[surge.kind])
@@ -49,15 +53,26 @@ def check(spread: Spread, varies: Bools) -> Iterator[Suspect]:
             key = SeriesKey("text_length", watch.column, str(length))
             yield _told(spread, shares, surge, key, f"are {wording.counted(length, 'character')} long", 0.1)
 
-    kinds, counts = spread.by(prefixes)
-    if (counts.max(axis=1) >= tuning.NEARLY_ALL * spread.present)[
-        spread.present > 0
-    ].sum() > watch.evidence.rhythm.warm_up:
+    if size := _prefix_length(spread):
+        prefixes = np.unique([text[:size] for text in values.distinct], return_inverse=True)[1]
+        kinds, counts = spread.by(prefixes)
         shares = watch.shares(counts, spread.present)
         for surge in watch.novelties(shares, varies & _had_one_kind(shares)):
             if _is_strange(spread, surge, prefixes == kinds[surge.kind]):
-                key = SeriesKey("prefix", watch.column, str(surge.run.start))
+                key = SeriesKey("prefix", watch.column, str(size), str(surge.run.start))
                 yield _told(spread, shares, surge, key, "have a new prefix", 0.05)
+
+
+def _prefix_length(spread: Spread) -> int:
+    """Of the one that nearly all of the first texts had."""
+    is_first = spread.places <= np.flatnonzero(spread.present)[: spread.watch.evidence.rhythm.warm_up].max(initial=0)
+    codes = np.unique(spread.codes[is_first])
+    if len(codes) < tuning.MANY:
+        return 0
+    matches = (_PREFIX.match(spread.values.distinct[code]) for code in codes[:: len(codes) // _PATTERNS_TRIED + 1])
+    prefixes = Counter(it[0] for it in matches if it)
+    [(usual, count)] = prefixes.most_common(1)
+    return len(usual) * (count >= tuning.NEARLY_ALL * prefixes.total())
 
 
 def _is_strange(spread: Spread, surge: Surge, holders: Bools) -> bool:
@@ -88,7 +103,7 @@ def _had_one_kind(shares: Shares) -> Bools:
 
 def as_outage(shares: Shares, surge: Surge) -> Surge | None:
     """The same with no end set, if it takes nearly all rows where it had few. A first partition may be partly hit."""
-    line, rows = shares.observed[:, surge.kind], shares.rows[:, 0]
+    line, rows = shares.observed[:, surge.kind], np.broadcast_to(shares.rows, shares.counts.shape)[:, surge.kind]
     is_full = (line >= tuning.NEARLY_ALL) & (rows >= tuning.SEVERAL)
     if surge.usual > 2 * (1 - tuning.NEARLY_ALL) or not is_full[surge.run.start : surge.run.stop].any():
         return None
@@ -106,7 +121,7 @@ def _lost_pattern(spread: Spread, surge: Surge) -> str | None:
     before = patterns(spread.places < surge.run.start)
     [(usual, count)] = before.most_common(1)
     # Marks and letters alone could give away a label.
-    if count < tuning.NEARLY_ALL * before.total() or len(usual) > _LONGEST_PATTERN or "9" not in usual:
+    if count < tuning.NEARLY_ALL * before.total() or len(usual) > _LONGEST_PATTERN or "9" not in usual or "…" in usual:
         return None
     during = patterns(spread.places == surge.run.start)
     return usual if 1 - during[usual] / during.total() >= surge.observed / 2 else None

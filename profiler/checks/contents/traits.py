@@ -56,8 +56,8 @@ _CLASSES = str.maketrans(string.ascii_letters + string.digits, "a" * 26 + "A" * 
 _LONGEST_PLACEHOLDER = max(map(len, PLACEHOLDERS))
 
 
-def read_texts(texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:
-    """Each text's signature, its length, and a number for its first two characters, all digits counting as one."""
+def read_texts(texts: Sequence[str]) -> tuple[Ints, Ints]:
+    """Each text's signature and length."""
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     points = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
     bits, foreign = _ASCII[np.minimum(points, 127)], np.flatnonzero(points > 127)
@@ -68,8 +68,7 @@ def read_texts(texts: Sequence[str]) -> tuple[Ints, Ints, Ints]:
     signatures = np.bitwise_or.reduceat(bits, starts) | (bits[starts] & 15) << _FIRST | (bits[ends - 1] & 15) << _LAST
     wordlike = np.flatnonzero((lengths <= _LONGEST_PLACEHOLDER) & (signatures & _DIGIT == 0))
     signatures[[place for place in wordlike.tolist() if texts[place].lower() in PLACEHOLDERS]] |= _PLACEHOLDER
-    one, two = (np.where(bits[at] & _DIGIT, 0, points[at]) for at in (starts, np.minimum(starts + 1, ends - 1)))
-    return signatures, lengths, one.astype(np.int64) << 21 | two
+    return signatures, lengths
 
 
 def holding(signatures: Ints) -> Bools:

@@ -56,7 +56,8 @@ def told_with_drops(findings: list[Finding], step: timedelta) -> list[Finding]:
             told.append(gone)
             continue
         drop = told[place]
-        told[place] = replace(drop, message=f"{drop.message}. {gone.message}")
+        message = drop.message.removesuffix(lasting(gone.active))
+        told[place] = replace(drop, message=f"{message}. {gone.message}", lost_label=gone.columns[0])
         assert gone.start and gone.end and drop.end
         if gone.end > drop.end:  # the count was learned, but the value is still gone
             is_error = drop.severity is Severity.ERROR and gone.end - gone.start <= tuning.DEAD_AFTER
@@ -91,6 +92,9 @@ def _new(evidence: Evidence, value: _Value, firsts: list[int]) -> Iterator[Findi
     latest = max((other for other in firsts if other < first), default=first)
     if first < _stable_for(evidence) or (value.present[latest:first] > 0).sum() < _stable_for(evidence) // 2:
         return
+    memory = tuning.HABIT_WARM_UPS * evidence.rhythm.warm_up
+    if len({other for other in firsts if max(first - memory, _stable_for(evidence)) <= other < first}) >= tuning.HABIT:
+        return  # campaigns and releases keep bringing them
     # A value may start with a trickle, so its first week counts.
     week = slice(first, first + evidence.rhythm.week)
     shares = ratio(value.counts, value.present)[week]

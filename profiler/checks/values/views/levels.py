@@ -78,6 +78,10 @@ class Size(_Level):
         # A few values that cross zero can all land near it by chance.
         is_near_zero = (flags < 0) & measure.crosses_zero & (measure.count < tuning.MANY)
         stands = beats_luck(measure, self.baseline, log_variance(measure), measure.non_zero, measure.size_limit)
+        if measure.is_mostly_zero:  # its few other values may all be one party's
+            stands &= (measure.non_zero >= tuning.SEVERAL) | (
+                np.abs(self.baseline.errors) > np.log(tuning.BEYOND_DOUBT)
+            )
         # A change of scale keeps the spread, and a bad batch takes the spread or the average out of its band.
         _, spread, average = measure.levels
         is_mix = (np.abs(spread.surprise) > tuning.MIX_SURPRISE) & (spread.flags == 0) & (average.flags == 0)
