@@ -107,6 +107,35 @@ def test_tables_at_the_same_grain_are_siblings():
     assert links(keys_of({"sales": panel(store=list("abc")), "visits": panel(80, store=list("abc"))})) == {}
 
 
+def seasons():
+    """Each of 12 teams plays in each of 10 years."""
+    return pd.DataFrame({"team_id": np.tile(np.arange(1, 13), 10), "year": np.repeat(np.arange(2001, 2011), 12)})
+
+
+@pytest.mark.parametrize(
+    "teams",
+    [
+        seasons(),
+        seasons().assign(id=np.arange(120)),
+        seasons().assign(franchise_id=np.arange(120) % 12 + np.arange(120) // 12 % 2 * 12),
+    ],
+    ids=["primary key", "beside a row id", "beside a rival key"],
+)
+@pytest.mark.parametrize(("team", "year"), [("team_id", "year"), ("teamkey", "yearkey")])
+def test_a_reference_to_an_id_that_comes_again_each_year(teams, team, year):
+    coaches = seasons().sample(90, replace=True, random_state=1).set_axis([team, year], axis=1)
+    keys = keys_of({"teams": teams, "coaches": coaches.assign(id=np.arange(90))})
+    [key] = [check.key for check in keys["coaches"].checks[1:]]
+    assert dict(zip(key.columns, key.parent_columns, strict=True)) == {team: "team_id", year: "year"}
+
+
+def test_a_composite_key_may_be_referred_to_in_two_roles():
+    games = numbered(400, home_team_id=ids(12, 400), away_team_id=ids(12, 400, 8), year=2000 + ids(10, 400, 9))
+    games.loc[:11, "year"] = 2011
+    found = links(keys_of({"teams": seasons().rename(columns={"team_id": "id"}), "games": games}))
+    assert found == {f"games.{role}_team_id+year -> teams.id+year": 12 for role in ("home", "away")}
+
+
 def test_each_schema_keeps_to_its_own_parents():
     tables = {f"{schema}.{name}": frame for schema in ("eu", "us") for name, frame in shop().items()}
     assert set(links(keys_of(tables))) == {f"{s}.orders.customer_id -> {s}.customers.id" for s in ("eu", "us")}

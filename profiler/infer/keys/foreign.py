@@ -10,6 +10,7 @@ from heapq import nsmallest
 from itertools import takewhile
 
 from profiler.infer import vocabulary
+from profiler.infer.keys.composite_targets import CompositeTarget, composite_targets
 from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.keys.targets import Target, Targets
 from profiler.infer.measures import is_calendar_part, names_quantity
@@ -31,10 +32,13 @@ class Link:
 
 class Linker:
     def __init__(self, targets: Iterable[Target], composite_keys: Mapping[SampledTable, tuple[str, ...]]) -> None:
-        self._targets = Targets(targets)
-        self._composites: dict[frozenset[str], list[tuple[SampledTable, tuple[str, ...]]]] = defaultdict(list)
-        for parent, key in composite_keys.items():
-            self._composites[frozenset(map(parent.bare_name, key))].append((parent, key))
+        singles = list(targets)
+        self._targets = Targets(singles)
+        # Each is filed under one column that a child must have.
+        self._composites: dict[str, list[CompositeTarget]] = defaultdict(list)
+        for target in composite_targets(composite_keys, singles):
+            column = next(name for name in target.columns if name != target.own_id)
+            self._composites["".join(target.table.stem(column))].append(target)
 
     def nominees(self, child: SampledTable, own_key: tuple[str, ...]) -> list[list[Link]]:
         """For each column or set of columns that may be a foreign key, its rival parents, best first."""
@@ -124,25 +128,38 @@ class Linker:
         return targets if telling else []
 
     def _composite(self, child: SampledTable, own_key: tuple[str, ...]) -> Iterator[list[Link]]:
-        own = {child.bare_name(name): name for name in child.sample.columns}
-        for bare_names, parents in self._composites.items():
-            # Two tables at about the same grain are siblings: neither has to cover the other.
-            if not bare_names <= own.keys() or bare_names == frozenset(map(child.bare_name, own_key)):
-                continue
-            keys = [
-                ForeignKey(tuple(own[parent.bare_name(name)] for name in key), parent.table.name, key)
-                for parent, key in parents
-                if parent is not child and (child.rows >= 1.5 * parent.rows or set(parent.noun) < set(child.noun))
-            ]
-            yield [Link(key, _GUESSED) for key in keys[:_MOST_RIVALS]]
+        rivals: dict[frozenset[str], list[Link]] = defaultdict(list)
+        taken: set[tuple[SampledTable, str]] = set()
+        possible = [it for stem in child.by_stem for it in self._composites.get(stem, ())]
+        for target in sorted(possible, key=lambda it: (not it.is_primary, it.table.table.name)):
+            parent = target.table
+            is_named = target.own_id is not None and parent.noun != child.noun
+            is_finer = child.rows >= 1.5 * parent.rows or set(parent.noun) < set(child.noun)
+            for columns in target.spellings(child) if parent is not child else ():
+                # Two tables at about the same grain are siblings, unless one names the other.
+                if not is_named and (not is_finer or set(columns) == set(own_key)):
+                    continue
+                role = parent, columns[target.columns.index(target.own_id)] if target.own_id else ""
+                if role not in taken:  # one of a parent's keys is enough
+                    taken.add(role)
+                    tolerance = _HINTED if is_named and parent.axis not in target.columns else _GUESSED
+                    key = ForeignKey(columns, parent.table.name, target.columns)
+                    rivals[frozenset(columns)].append(Link(key, tolerance))
+        for links in rivals.values():
+            yield sorted(links, key=lambda link: (-link.tolerance, -_kinship(child, link.key.parent)))[:_MOST_RIVALS]
+
+
+def _kinship(child: SampledTable, parent: str) -> int:
+    """The leading words that two tables' names share, such as their schema."""
+    pairs = zip(words(child.table.name), words(parent)[:-1], strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def _distance(child: SampledTable, name: str, target: Target) -> tuple[int, bool, bool, int, str, str]:
     """Parents in the child's own schema or family come first, then keys spelled like the column."""
     parent = target.table.table.name
-    shared = takewhile(lambda pair: pair[0] == pair[1], zip(words(child.table.name), words(parent)[:-1], strict=False))
     return (
-        -len(list(shared)),
+        -_kinship(child, parent),
         not child.bare_name(name).endswith(target.table.bare_name(target.column)),
         not target.is_primary,
         target.table.rows,

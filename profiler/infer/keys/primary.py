@@ -96,7 +96,7 @@ def _nominee(
 ) -> Nominee | None:
     nouns = table.stem(name)
     thing, noun = "".join(nouns), "".join(table.noun)
-    if table.bare_name(name) in vocabulary.ROW_IDS or (is_identifier(name) and thing == noun):
+    if table.is_own_id(name):
         return Nominee((name,), Claim.NAMED)
     if (says(name, vocabulary.ADDRESSING) or table.bare_name(name).endswith("postcode")) and thing not in noun:
         return None  # neighbours share postcodes and phones, if not yet in a small table

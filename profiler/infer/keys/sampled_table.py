@@ -54,6 +54,18 @@ class SampledTable:
         return stem(name, self.prefix)
 
     @cached_property
+    def by_stem(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name in self.sample.columns:
+            found.setdefault("".join(self.stem(name)), []).append(name)
+        return found
+
+    def is_own_id(self, name: str) -> bool:
+        """`id`, or `order_id` in `orders`."""
+        is_named = is_identifier(name) and "".join(self.stem(name)) == "".join(self.noun)
+        return is_named or self.bare_name(name) in vocabulary.ROW_IDS
+
+    @cached_property
     def measures(self) -> frozenset[str]:
         return frozenset(self.shape.measures)
 
