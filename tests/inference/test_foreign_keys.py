@@ -103,6 +103,29 @@ def test_a_table_may_refer_to_itself():
     assert set(links(keys_of(tables))) == {"staff.reports_to -> staff.id", "topics.parent_id -> topics.id"}
 
 
+HANDLES = pd.Series([f"name{number:03}x" for number in range(137)])
+SHUFFLED = pd.Series(dice().permutation(137) + 1, dtype="Int64")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"customer_id": HANDLES, "web_id": HANDLES.mask(HANDLES.index % 20 == 0, HANDLES + "y")[:120]},
+        {"id": np.arange(1, 138), "crm_id": SHUFFLED},
+        {"id": np.arange(1, 138), "legacy_customer_id": SHUFFLED.mask(SHUFFLED.index > 90)},
+        {"id": np.arange(1, 138), "user_id": ids(100, 137)},
+    ],
+    ids=lambda columns: list(columns)[1],
+)
+def test_a_second_id_is_no_reference_to_the_first(columns):
+    assert links(keys_of({"customers": pd.DataFrame(columns)})) == {}
+
+
+def test_a_chain_of_rows_is_a_self_reference_though_no_value_repeats():
+    pages = numbered(137, previous_page_id=pd.array([None, *range(1, 137)], dtype="Int64"))
+    assert links(keys_of({"pages": pages})) == {"pages.previous_page_id -> pages.id": 0}
+
+
 def test_tables_at_the_same_grain_are_siblings():
     assert links(keys_of({"sales": panel(store=list("abc")), "visits": panel(80, store=list("abc"))})) == {}
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from heapq import nsmallest
 from itertools import takewhile
 
+import numpy as np
+
 from profiler.infer import vocabulary
 from profiler.infer.keys.composite_targets import CompositeTarget, composite_targets
 from profiler.infer.keys.sampled_table import SampledTable
@@ -57,6 +59,7 @@ class Linker:
         for targets, tolerance in groups:
             tolerance = min(tolerance, _HINTED) if is_own else tolerance
             others = (t for t in targets if (t.table, t.column) != (child, name) and t not in links)
+            others = (t for t in others if t.table is not child or not _is_second_id(name, values, t))
             nearest = nsmallest(2 * _MOST_RIVALS, others, key=lambda target: _distance(child, name, target))
             fits = {target: target.fit(values) for target in nearest}
             for target in sorted(nearest, key=lambda target: -round(fits[target] / _IN_ROLE)):
@@ -100,7 +103,10 @@ class Linker:
         if is_reference or name not in child.measures:
             hints = [*endings(own_words)] if is_reference else ["".join(own_words)]
             yield [t for hint in hints for t in index.by_hint.get(hint, ()) if t.table is not child], _HINTED
-            yield [t for role in (*own_words[-1:], *nouns[-1:]) for t in index.by_role.get(role, ())], _HINTED
+            kindred = [t for role in (*own_words[-1:], *nouns[-1:]) for t in index.by_role.get(role, ())]
+            # A user's `client_id` is another word for the row or its owner, where a `manager_id` is a role.
+            is_synonym = any(kinds.issuperset(nouns[-1:]) for kinds, _ in vocabulary.KINDRED)
+            yield [t for t in kindred if t.table is not child or not is_synonym or _says_link(name)], _HINTED
         if is_identifier(name) or (values.is_text and name not in child.shape.personal):
             second_keys = [t for t in index.by_name.get(child.bare_name(name), ()) if t.table.rows >= _TELLING_ROWS]
             yield [t for t in second_keys if not t.table.axis], _HINTED
@@ -109,7 +115,7 @@ class Linker:
             yield self._by_values(child, name, values), _HINTED
             is_unheard_of = (vocabulary.THINGS | vocabulary.ENTITIES).isdisjoint(nouns[-1:])
             if is_reference and is_unheard_of and not values.is_text:
-                yield self._by_range(values), _GUESSED
+                yield [t for t in self._by_range(values) if t.table is not child], _GUESSED
 
     def _by_values(self, child: SampledTable, name: str, values: Values) -> list[Target]:
         found = []
@@ -147,6 +153,21 @@ class Linker:
                     rivals[frozenset(columns)].append(Link(key, tolerance))
         for links in rivals.values():
             yield sorted(links, key=lambda link: (-link.tolerance, -_kinship(child, link.key.parent)))[:_MOST_RIVALS]
+
+
+def _says_link(name: str) -> bool:
+    return says(name, vocabulary.LINK_WORDS | vocabulary.SELF_ROLES | vocabulary.PERSONAL_SELF_ROLES)
+
+
+def _is_second_id(name: str, values: Values, own: Target) -> bool:
+    """Another system's id for the same row, such as `legacy_customer_id`, whose values may well overlap the key's."""
+    table = own.table
+    codes = values.codes[table.own_originals[values.filled[table.own_originals]]]
+    if _says_link(name) or not len(codes) or len(np.unique(codes)) < 0.98 * len(codes):
+        return False
+    # A few rows that each point to a different one are no numbering; nor are codes that could not match by chance.
+    is_numbering = values.filled_share >= 0.98 or (own.is_dense and values.filled_share >= 0.25)
+    return is_numbering or own.same_row_share(values) >= 0.5
 
 
 def _kinship(child: SampledTable, parent: str) -> int:

@@ -61,6 +61,11 @@ class Target:
         texts = child if child.is_text else self.values
         return 1.0 if child.is_text == self.values.is_text else texts.text_share(str.isdigit)
 
+    def same_row_share(self, other: Values) -> float:
+        """Of the rows in which another column of this table is filled, the share where it equals this one."""
+        own, theirs = (np.array([*_as_text(it), ""], dtype=object)[it.codes] for it in (self.values, other))
+        return float((own == theirs)[other.filled].sum()) / max(other.present, 1)
+
     def is_spanned_by(self, child: Values) -> bool:
         """False for small numbers that merely fall inside these ids."""
         if self.span is None or child.is_text or not child.present:
