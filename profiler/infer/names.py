@@ -81,6 +81,12 @@ def short_names(noun: Words) -> set[str]:
     return {*endings(noun)[1:], *noun[1:], *(whole[:length] for length in range(3, len(whole)))}
 
 
+def abbreviates(short: str, whole: str) -> bool:
+    """Its letters come in the same order, from the same first one: `dept` for `department`."""
+    letters = iter(whole)
+    return short[:1] == whole[:1] and all(letter in letters for letter in short)
+
+
 def roles(noun: Words) -> set[str]:
     """Other words for a table's rows: a customer is also a `buyer`."""
     return {role for kinds, others in vocabulary.KINDRED if not kinds.isdisjoint(noun[-1:]) for role in others}

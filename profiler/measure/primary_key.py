@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from profiler.infer.keys import composite
-from profiler.infer.keys.primary import SURPRISING, Claim, Nominee, is_version, keeps_versions
+from profiler.infer.keys.primary import SURPRISING, Claim, Nominee, is_unproven, is_version, keeps_versions
 from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.sample import SAMPLE_ROWS, Sample
 from profiler.measure.survey import Survey
 from profiler.measure.violations import broken_rows, count_duplicates, key_rows, longest_clean_share, rows_checked
 from profiler.model.profile import KeyCheck
-from profiler.model.table import PrimaryKey
+from profiler.model.table import Origin, PrimaryKey
 from profiler.sql.keys import repeating_rows
 from profiler.sql.sample import lowest_rows
 
 _MOST_TRIED = 3  # of single columns, and again of combinations
-_TELLING_ROWS = 100  # in fewer, any repeats leave a long clean stretch
+_TELLING_ROWS = 100  # in fewer, any repeats leave a long clean stretch, and having none may be luck
 _REPEATS_READ = 2_000
 # Shares of rows that repeat a key.
 _FEW = {Claim.NAMED: 0.25, Claim.IDENTIFIER: 0.005, Claim.UNIQUE: 0.001}
@@ -51,10 +51,19 @@ def find_primary_key(survey: Survey, table: SampledTable, singles: Sequence[Nomi
     return fallback
 
 
+def may_be_chance(survey: Survey, key: PrimaryKey) -> bool:
+    """Nobody declared it, its name does not say so, and it has held on few rows: the next ones may rightly repeat it."""
+    if key.origin is not Origin.INFERRED or survey.rows >= _TELLING_ROWS:
+        return False
+    table = SampledTable(survey.scope.table, survey.sample, survey.shape, survey.rows)
+    landing = survey.shape.landing
+    return not all(table.is_own_id(name) or name in landing.version_key for name in key.columns)
+
+
 def _nominees(survey: Survey, table: SampledTable, singles: Sequence[Nominee]) -> Iterator[Nominee]:
     """Best first, and lazily, since looking for combinations costs queries."""
     named = [nominee for nominee in singles if nominee.claim is Claim.NAMED]
-    others = [nominee for nominee in singles if nominee.claim is not Claim.NAMED][:_MOST_TRIED]
+    others = [it for it in singles if it.claim is not Claim.NAMED and not is_unproven(table, it)][:_MOST_TRIED]
     yield from named[:_MOST_TRIED]
     yield from composite.junction(table)
     yield from (nominee for nominee in others if not nominee.may_be_luck)

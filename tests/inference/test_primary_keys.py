@@ -133,6 +133,21 @@ def test_a_lookup_table_is_keyed_by_its_code():
     assert key_of(frame) == {"iso"}
 
 
+def offers(rows, column):
+    values = {"town": [f"Town{n}" for n in range(rows)], "warehouse_id": np.arange(rows) * 7 + 3}[column]
+    return pd.DataFrame({column: values, "kind": "sale", "audience": "all", "price": np.arange(rows) + 0.5})
+
+
+@pytest.mark.parametrize("column", ["town", "warehouse_id"])
+def test_a_lack_of_repeats_is_weighed_by_the_number_of_rows(column):
+    assert [key_of(offers(rows, column), "offers") for rows in (6, 200)] == [None, {column}]
+
+
+@pytest.mark.parametrize(("table", "column"), [("departments", "dept_no"), ("plans", "name"), ("payments", "txn_ref")])
+def test_a_name_speaks_for_a_key_however_few_the_rows(table, column):
+    assert key_of(offers(4, "town").rename(columns={"town": column}), table) == {column}
+
+
 def test_settings_can_say_that_there_is_no_key():
     assert primary(numbered(50), primary_key=False) is None
 

@@ -9,11 +9,12 @@ from profiler.export.context import Context
 from profiler.export.dbt_sql import DbtSql, verbatim
 from profiler.export.rules.resends import replay_test
 from profiler.export.suggestion import EXPECT, Omission, Suggestion
+from profiler.measure.primary_key import may_be_chance
 from profiler.metrics.presence import BLANKS, NULLS
 from profiler.model import wording
 from profiler.model.findings import Check, Severity
 from profiler.model.profile import KeyCheck
-from profiler.model.table import ForeignKey, Origin
+from profiler.model.table import ForeignKey, Origin, PrimaryKey
 
 
 def key_tests(context: Context) -> Iterator[Suggestion | Omission]:
@@ -97,6 +98,9 @@ def _with_evidence(context: Context, test: Suggestion, checked: KeyCheck) -> Sug
     evidence = f"The scan found {wording.counted(broken, noun)} among {rows}." if broken else f"It holds on {rows}."
     reach = " among recent rows" if context.is_costly else ""
     is_error = not broken or any(finding.severity is Severity.ERROR for finding in findings)
+    if isinstance(checked.key, PrimaryKey) and may_be_chance(context.survey, checked.key):
+        is_error = False
+        evidence += " So few rows may be unique by chance: it only warns until primary_key in dqprofile.yml names it."
     return replace(
         test,
         description=f"{test.description} {evidence} Catches a single {noun}{reach}. Needs no refresh.",

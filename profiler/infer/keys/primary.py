@@ -15,12 +15,14 @@ import numpy as np
 
 from profiler.infer import vocabulary
 from profiler.infer.keys.sampled_table import SampledTable
-from profiler.infer.names import endings, is_identifier, says
+from profiler.infer.names import abbreviates, endings, is_identifier, roles, says
 from profiler.infer.values import Values
 from profiler.model.partitions import Ints
 
 # Where chance would give this many repeats, having none is no accident.
 SURPRISING = 5.0
+# Even a column of only 40 values may by chance repeat none in fewer rows: 21 * 20 / 2 / 40 repeats are SURPRISING.
+_FEWEST_ROWS = 21
 _VERSION_NAMES = ("version", "revision", "versionnumber", "rowversion")
 _CODE = re.compile(r"(?![-+]?\d*[.,:]\d+$)\S{1,64}")
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]{8,}")
@@ -70,6 +72,25 @@ def single_nominees(table: SampledTable, other_nouns: Collection[str]) -> list[N
         )
         ranked.append((rank, nominee))
     return [nominee for _, nominee in sorted(ranked, key=lambda pair: pair[0])] + _series(table)
+
+
+def is_unproven(table: SampledTable, nominee: Nominee) -> bool:
+    """The table has too few rows for a lack of repeats to tell, and nothing else ties the column to its rows."""
+    [name] = nominee.columns
+    rows = len(table.own_originals) * table.scale
+    if rows >= _FEWEST_ROWS or nominee.claim is Claim.NAMED or name == table.axis:
+        return False
+    values, nouns, noun = table.sample.columns[name], table.stem(name), "".join(table.noun)
+    if _chance(table, values) >= SURPRISING:
+        return False
+    thing = "".join(word for word in nouns if word not in vocabulary.ROW_LABELS)
+    if thing in noun or abbreviates(thing, noun) or thing in roles(table.noun) & vocabulary.ENTITIES:
+        return False
+    if nominee.claim is Claim.IDENTIFIER:
+        return not (vocabulary.THINGS | vocabulary.ENTITIES).isdisjoint(nouns[-1:])
+    # A lookup table has nothing to its rows but a code, a caption and figures.
+    described_by = [it for it in table.discrete if it not in table.measures and not table.is_bookkeeping(it)]
+    return not values.is_text or len(described_by) > 2
 
 
 def keeps_versions(table: SampledTable) -> bool:
