@@ -14,6 +14,7 @@ Words = tuple[str, ...]
 
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 _GLUED = re.compile(r"(.{3,}?)(uuid|id|key|code|number|num|date|time|name|year|month|status|type|flag|priority)")
+_SHORTEST_INNER_WORD = 5  # shorter ones turn up by accident, as `port` does in `report`
 _IRREGULAR = {"people": "person", "children": "child", "men": "man", "indices": "index"}
 
 
@@ -79,6 +80,16 @@ def short_names(noun: Words) -> set[str]:
     """Parts of a table's noun by which a column may hint at it: `customer` for `crm_customers`, or `cust`."""
     whole = "".join(noun)
     return {*endings(noun)[1:], *noun[1:], *(whole[:length] for length in range(3, len(whole)))}
+
+
+def mentions(noun: Words, word: str) -> bool:
+    """Also inside a name that lost its capitals, as `ProductVendor` does in PostgreSQL."""
+    return word in noun or (len(word) >= _SHORTEST_INNER_WORD and any(word in part for part in noun))
+
+
+def glued_endings(word: str) -> list[str]:
+    """What a word might end in if it is several run together, the longest first: `currency` for `fromcurrency`."""
+    return [word[start:] for start in range(2, len(word) - _SHORTEST_INNER_WORD + 1)]
 
 
 def abbreviates(short: str, whole: str) -> bool:

@@ -26,6 +26,9 @@ ID_WORDS = word_set("id ids key pk fk sk uuid guid ulid code cd ref reference sk
 LEADING_ID_WORDS = word_set("id pk fk codigo cod code")
 NUMBER_WORDS = word_set("number num no nr nbr numero nummer")
 ROW_IDS = word_set("id pk uuid guid ulid key rowid recordid rowkey uniqueid uniquekey primarykey surrogatekey")
+# What replication or change detection stamps on each row. It is unique, but nothing refers to it.
+ROW_STAMPS = word_set("rowguid rowuuid rowhash rowchecksum recordhash hashdiff")
+PERIOD_STARTS = word_set("start begin from")
 COMMON_COLUMNS = word_set("code name title label type value description ref number slug")
 ROW_LABELS = word_set("name title label slug email abbreviation abbr symbol iso")
 LINK_WORDS = word_set("by to via parent")

@@ -63,15 +63,21 @@ def may_be_chance(survey: Survey, key: PrimaryKey) -> bool:
 def _nominees(survey: Survey, table: SampledTable, singles: Sequence[Nominee]) -> Iterator[Nominee]:
     """Best first, and lazily, since looking for combinations costs queries."""
     named = [nominee for nominee in singles if nominee.claim is Claim.NAMED]
-    others = [it for it in singles if it.claim is not Claim.NAMED and not is_unproven(table, it)][:_MOST_TRIED]
+    others = [it for it in singles if it.claim is not Claim.NAMED and not is_unproven(table, it)]
+    stamps = [it for it in others if table.is_stamp(it.columns[0])]
+    others = [it for it in others if it not in stamps][:_MOST_TRIED]
     yield from named[:_MOST_TRIED]
     yield from composite.junction(table)
-    yield from (nominee for nominee in others if not nominee.may_be_luck)
+    sure = [nominee for nominee in others if not nominee.may_be_luck]
+    yield from (nominee for nominee in sure if nominee.claim is Claim.IDENTIFIER)
+    yield from composite.periods(table)
+    yield from (nominee for nominee in sure if nominee.claim is Claim.UNIQUE)
     groups: list[tuple[str | None, Sample]] = [(None, table.sample)]
     if not table.sample.is_whole:
         groups = [(anchor, _groups(survey, table, anchor)) for anchor in composite.anchors(table)]
     yield from composite.composite_nominees(table, groups)[:_MOST_TRIED]
     yield from (nominee for nominee in others if nominee.may_be_luck)
+    yield from stamps[:1]
 
 
 def _shortened(survey: Survey, check: KeyCheck) -> KeyCheck:

@@ -37,6 +37,7 @@ def shop(orphans=0):
         ("product", "products", "id"),
         ("approved_by", "employees", "id"),
         ("winner_id", "players", "id"),
+        ("billingcountryid", "country", "countryid"),
     ],
 )
 def test_a_column_finds_its_parent_however_it_is_spelled(column, parent, key):
@@ -95,6 +96,12 @@ def test_a_column_may_point_to_a_second_key_of_its_parent():
     countries = numbered(4, code=["DE", "FR", "IT", "ES"])
     tables = {"log": events(country_code=dice().choice(["DE", "FR"], 2000)), "countries": countries}
     assert links(keys_of(tables)) == {"log.country_code -> countries.code": 0}
+
+
+def test_a_column_may_point_to_an_id_that_its_parent_has_from_a_broader_table():
+    vendors = numbered(60, "party_id", 201, account_no=[f"V{number}" for number in range(60)])
+    tables = {"log": events(vendor_id=200 + ids(60)), "vendors": vendors, "parties": numbered(500)}
+    assert "log.vendor_id -> vendors.party_id" in links(keys_of(tables))
 
 
 def test_a_table_may_refer_to_itself():

@@ -148,6 +148,33 @@ def test_a_name_speaks_for_a_key_however_few_the_rows(table, column):
     assert key_of(offers(4, "town").rename(columns={"town": column}), table) == {column}
 
 
+def test_a_stamp_on_each_row_is_the_key_only_for_want_of_another():
+    stock = panel(20, store=list("abcde")).assign(rowguid=HASHES[:100])
+    assert [key_of(stock), key_of(events(100, rowguid=HASHES[:100]))] == [{"day", "store"}, {"rowguid"}]
+
+
+@pytest.mark.parametrize(("table", "extra"), [("authorbooklet", {"note": "x"}), ("credits", {"_loaded_at": AS_OF})])
+def test_a_table_of_pairs_is_known_by_a_glued_name_or_despite_bookkeeping(table, extra):
+    pairs = pd.DataFrame({"authorid": [1, 1, 2, 3, 4], "bookletid": [1, 2, 2, 3, 4], **extra})
+    assert key_of(pairs, table) == {"authorid", "bookletid"}
+
+
+def test_an_id_that_begins_the_tables_name_may_be_its_parents():
+    orders = np.arange(30_000) * 5 // 6
+    notes = pd.DataFrame({"sales_order_id": orders, "position": (np.diff(orders, prepend=-1) == 0) + 1})
+    assert key_of(notes, "sales_order_notes") == {"sales_order_id", "position"}
+
+
+def test_a_history_of_spells_is_keyed_by_whose_they_are_and_their_start():
+    starts = START + pd.to_timedelta([0, 0, 9, 20, 20, 31, 45, 60, 61, 80], unit="D")
+    spells = pd.DataFrame({"employee_id": [1, 2, 3, 1, 4, 5, 2, 6, 7, 8], "start_date": starts})
+    assert key_of(spells, "job_history") == {"employee_id", "start_date"}
+
+
+def test_a_numbered_code_gives_way_to_the_plain_one():
+    assert key_of(pd.DataFrame({"code": ["DEU", "FRA", "ITA"], "code2": ["DE", "FR", "IT"]})) == {"code"}
+
+
 def test_settings_can_say_that_there_is_no_key():
     assert primary(numbered(50), primary_key=False) is None
 

@@ -12,7 +12,7 @@ from profiler.infer import vocabulary
 from profiler.infer.keys.primary import SURPRISING, Claim, Nominee, is_version
 from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.measures import names_quantity
-from profiler.infer.names import is_identifier, says
+from profiler.infer.names import is_identifier, mentions, says
 from profiler.infer.sample import Sample
 from profiler.infer.values import equal_pairs, joined
 from profiler.model.partitions import Ints
@@ -33,6 +33,7 @@ def members(table: SampledTable) -> list[str]:
             len(columns[name].distinct) > 1
             and _is_always_filled(table, name)
             and not table.is_bookkeeping(name)
+            and not table.is_stamp(name)
             and not says(name, vocabulary.FREE_TEXT)
             and not (name in table.measures and names_quantity(name))
         )
@@ -67,11 +68,21 @@ def most_varied_first(table: SampledTable) -> list[str]:
 def junction(table: SampledTable) -> list[Nominee]:
     """The two ids of a table that only pairs things up, such as `film_actor`."""
     ids = [name for name in table.discrete if is_identifier(name) and table.stem(name)]
-    named = [name for name in ids if table.stem(name)[-1] in table.noun]
-    pair = ids if len(table.table.columns) == 2 else named
+    named = [name for name in ids if mentions(table.noun, table.stem(name)[-1])]
+    own = {it.name for it in table.table.columns if not (table.is_bookkeeping(it.name) or table.is_stamp(it.name))}
+    pair = [name for name in ids if name in own] if len(own) == 2 else named
     if len(pair) != 2 or table.axis or any(table.stem(name) == table.noun for name in pair):
         return []
     return [Nominee(tuple(pair), Claim.UNIQUE, max(SURPRISING, table.rows / 10))]
+
+
+def periods(table: SampledTable) -> list[Nominee]:
+    """In a history of spells, such as `job_history`, one thing starts one at a time."""
+    if not (table.axis and says(table.axis, vocabulary.PERIOD_STARTS) and mentions(table.noun, "history")):
+        return []
+    ids = [name for name in most_varied_first(table) if is_identifier(name) and name != table.axis]
+    repeated = [name for name in ids[:1] if table.match_rate(name)]
+    return [Nominee((name, table.axis), Claim.UNIQUE, SURPRISING) for name in repeated]
 
 
 def composite_nominees(table: SampledTable, groups: Sequence[tuple[str | None, Sample]]) -> list[Nominee]:

@@ -16,7 +16,7 @@ from profiler.infer.keys.composite_targets import CompositeTarget, composite_tar
 from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.keys.targets import Target, Targets
 from profiler.infer.measures import is_calendar_part, names_quantity
-from profiler.infer.names import endings, is_identifier, last_word, says, singular, unprefixed, words
+from profiler.infer.names import endings, glued_endings, is_identifier, last_word, says, singular, unprefixed, words
 from profiler.infer.values import Values
 from profiler.model.table import ForeignKey
 
@@ -88,6 +88,8 @@ class Linker:
         """Groups of possible parents, from the plainest evidence to the faintest."""
         index, nouns = self._targets, child.stem(name)
         yield from self._by_table_name(child, name)
+        if is_identifier(name) and nouns:
+            yield [t for t in index.borrowed_ids("".join(nouns)) if t.table is not child], _GUESSED
         for position, bare_name in enumerate(endings(unprefixed(name, child.prefix))):
             namesakes = [t for t in index.by_name.get(bare_name, ()) if t.is_primary or not t.table.stem(t.column)]
             if position == 0 or name not in child.measures:
@@ -107,6 +109,9 @@ class Linker:
             # A user's `client_id` is another word for the row or its owner, where a `manager_id` is a role.
             is_synonym = any(kinds.issuperset(nouns[-1:]) for kinds, _ in vocabulary.KINDRED)
             yield [t for t in kindred if t.table is not child or not is_synonym or _says_link(name)], _HINTED
+        if is_identifier(name) and nouns:
+            glued = (t for ending in glued_endings(nouns[-1]) for t in index.by_noun.get(ending, ()))
+            yield [t for t in glued if t.is_primary and t.table is not child], _GUESSED
         if is_identifier(name) or (values.is_text and name not in child.shape.personal):
             second_keys = [t for t in index.by_name.get(child.bare_name(name), ()) if t.table.rows >= _TELLING_ROWS]
             yield [t for t in second_keys if not t.table.axis], _HINTED

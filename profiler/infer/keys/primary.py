@@ -15,7 +15,7 @@ import numpy as np
 
 from profiler.infer import vocabulary
 from profiler.infer.keys.sampled_table import SampledTable
-from profiler.infer.names import abbreviates, endings, is_identifier, roles, says
+from profiler.infer.names import abbreviates, endings, is_identifier, roles, says, words
 from profiler.infer.values import Values
 from profiler.model.partitions import Ints
 
@@ -60,6 +60,7 @@ def single_nominees(table: SampledTable, other_nouns: Collection[str]) -> list[N
             continue
         length = max(map(len, values.some(20)), default=0) if values.is_text else 0
         rank = (
+            table.is_stamp(name),
             nominee.claim,
             not is_identifier(name),
             table.bare_name(name) != "id",
@@ -67,6 +68,7 @@ def single_nominees(table: SampledTable, other_nouns: Collection[str]) -> list[N
             len(repeats),
             -values.present,
             name in table.shape.personal,
+            any(map(str.isdigit, words(name))),  # `code2` is an alternative to `code`
             length,
             name,
         )
@@ -129,7 +131,8 @@ def _nominee(
         chance = chance if table.axis else max(chance, SURPRISING)
     elif is_identifier(name):
         shortens = len(thing) >= 3 and noun.startswith(thing) and thing not in table.noun
-        named = (shortens or thing in endings(table.noun)) and share < 0.1
+        # The start of a name may as well be a parent's, whose repeats a sample mostly hides.
+        named = (shortens and share * table.scale < 0.1) or (thing in endings(table.noun) and share < 0.1)
         return Nominee((name,), Claim.NAMED if named else Claim.IDENTIFIER, chance)
     elif values.is_text and values.text_share(_OPAQUE.fullmatch) > 0.9 and len(set(map(len, values.some()))) == 1:
         return Nominee((name,), Claim.IDENTIFIER, chance)

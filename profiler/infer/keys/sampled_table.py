@@ -80,14 +80,17 @@ class SampledTable:
             and (values.is_text or values.is_whole)
         }
 
+    def is_stamp(self, name: str) -> bool:
+        return self.bare_name(name) in vocabulary.ROW_STAMPS
+
     def is_bookkeeping(self, name: str) -> bool:
         """Written by the loader, so it differs between two loads of the same row."""
         if name != self.axis and name in self.shape.landing.own_columns:
             return True
         if name == self.axis or self.bare_name(name) == "id" or not set(self.noun).isdisjoint(self.stem(name)):
             return False
-        is_stamp = self.table.by_name[name].holds_times and says(name, vocabulary.CHANGE_TIMES)
-        return is_stamp or own_name(name).startswith("_") or says(name, _BOOKKEEPING)
+        is_change_time = self.table.by_name[name].holds_times and says(name, vocabulary.CHANGE_TIMES)
+        return is_change_time or own_name(name).startswith("_") or says(name, _BOOKKEEPING)
 
     @cached_property
     def varied_columns(self) -> list[str]:

@@ -104,6 +104,20 @@ class Targets:
         holders = (self._by_value[value] for value in self._by_value.keys() & child.distinct)
         return Counter(target for some in holders if len(some) <= _MOST_HOLDERS for target in some)
 
+    def borrowed_ids(self, noun: str) -> list[Target]:
+        """Unique ids that the tables of this name have from a broader one, as `vendors` may have a `party_id`."""
+        known = self.by_noun.get(noun, [])
+        return [
+            Target(table, name, is_primary=False)
+            for table in dict.fromkeys(target.table for target in known)
+            for name, values in table.discrete.items()
+            if "".join(table.stem(name)) in self.by_noun and is_identifier(name) and not table.is_own_id(name)
+            if values.filled_share == 1 and not table.match_rate(name)
+            if not any(
+                target.table is table and (target.column == name or table.is_own_id(target.column)) for target in known
+            )
+        ]
+
     def _add(self, target: Target) -> None:
         table = target.table
         noun = "".join(table.noun)
