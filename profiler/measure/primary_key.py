@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from profiler.infer.keys import composite
-from profiler.infer.keys.primary import SURPRISING, Claim, Nominee, is_unproven, is_version, keeps_versions
+from profiler.infer.keys.primary import SURPRISING, Claim, Nominee, is_unproven, is_version, keeps_versions, series
 from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.sample import SAMPLE_ROWS, Sample
 from profiler.measure.survey import Survey
@@ -52,12 +52,13 @@ def find_primary_key(survey: Survey, table: SampledTable, singles: Sequence[Nomi
 
 
 def may_be_chance(survey: Survey, key: PrimaryKey) -> bool:
-    """Nobody declared it, its name does not say so, and it has held on few rows: the next ones may rightly repeat it."""
+    """Only its having held on a few rows speaks for it, so the next ones may rightly repeat it."""
     if key.origin is not Origin.INFERRED or survey.rows >= _TELLING_ROWS:
         return False
     table = SampledTable(survey.scope.table, survey.sample, survey.shape, survey.rows)
-    landing = survey.shape.landing
-    return not all(table.is_own_id(name) or name in landing.version_key for name in key.columns)
+    is_named = all(table.is_own_id(name) or name in survey.shape.landing.version_key for name in key.columns)
+    is_regular = any(it.columns == key.columns and it.chance >= 3 * SURPRISING for it in series(table))
+    return not (is_named or is_regular)
 
 
 def _nominees(survey: Survey, table: SampledTable, singles: Sequence[Nominee]) -> Iterator[Nominee]:

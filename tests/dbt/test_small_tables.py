@@ -23,3 +23,9 @@ def test_a_guessed_key_of_a_few_rows_only_warns(column, rows, options, severity)
     [test] = [test for test in made.tests if test.check is Check.PRIMARY_KEY]
     assert test.severity is severity
     assert ("by chance" in test.description) == (severity is Severity.WARN)
+
+
+def test_two_months_of_one_row_a_day_are_no_chance():
+    rates = pd.DataFrame({"day": pd.date_range(end=NOW.date(), periods=60), "rate": 1.5})
+    made = profiler.suggest({"rates": rates}, as_of=NOW, config=False)
+    assert [test.severity for test in made.tests if test.check is Check.PRIMARY_KEY] == [Severity.ERROR]

@@ -37,7 +37,6 @@ def shop(orphans=0):
         ("product", "products", "id"),
         ("approved_by", "employees", "id"),
         ("winner_id", "players", "id"),
-        ("billingcountryid", "country", "countryid"),
     ],
 )
 def test_a_column_finds_its_parent_however_it_is_spelled(column, parent, key):
@@ -99,9 +98,19 @@ def test_a_column_may_point_to_a_second_key_of_its_parent():
 
 
 def test_a_column_may_point_to_an_id_that_its_parent_has_from_a_broader_table():
-    vendors = numbered(60, "party_id", 201, account_no=[f"V{number}" for number in range(60)])
+    vendors = numbered(60, "party_id", 201, account_no=[f"V{number}" for number in range(60)], rating=3)
     tables = {"log": events(vendor_id=200 + ids(60)), "vendors": vendors, "parties": numbered(500)}
     assert "log.vendor_id -> vendors.party_id" in links(keys_of(tables))
+
+
+def test_a_name_that_lost_its_capitals_still_ends_in_its_parents():
+    tables = {"log": events(billingcountryid=ids(90)), "country": numbered(100, "countryid")}
+    assert links(keys_of(tables)) == {"log.billingcountryid -> country.countryid": 0}
+
+
+def test_a_table_may_extend_a_small_part_of_another():
+    tables = {"stores": numbered(40, "party_id", 11), "parties": numbered(900)}
+    assert links(keys_of(tables)) == {"stores.party_id -> parties.id": 0}
 
 
 def test_a_table_may_refer_to_itself():

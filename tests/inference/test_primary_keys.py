@@ -159,10 +159,11 @@ def test_a_table_of_pairs_is_known_by_a_glued_name_or_despite_bookkeeping(table,
     assert key_of(pairs, table) == {"authorid", "bookletid"}
 
 
-def test_an_id_that_begins_the_tables_name_may_be_its_parents():
+@pytest.mark.parametrize("table", ["sales_order_notes", "saleordernotes"])
+def test_an_id_that_begins_the_tables_name_may_be_its_parents(table):
     orders = np.arange(30_000) * 5 // 6
-    notes = pd.DataFrame({"sales_order_id": orders, "position": (np.diff(orders, prepend=-1) == 0) + 1})
-    assert key_of(notes, "sales_order_notes") == {"sales_order_id", "position"}
+    notes = pd.DataFrame({"sales_order_id": orders, "line": (np.diff(orders, prepend=-1) == 0) + 1})
+    assert key_of(notes.assign(weight=dice().random(30_000)), table) == {"sales_order_id", "line"}
 
 
 def test_a_history_of_spells_is_keyed_by_whose_they_are_and_their_start():

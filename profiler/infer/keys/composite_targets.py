@@ -8,7 +8,7 @@ from functools import cached_property
 
 from profiler.infer import vocabulary
 from profiler.infer.keys.composite import members
-from profiler.infer.keys.primary import SURPRISING
+from profiler.infer.keys.primary import SURPRISING, keeps_versions
 from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.keys.targets import Target
 from profiler.infer.measures import is_calendar_part
@@ -43,12 +43,12 @@ class CompositeTarget:
         alike = child.by_stem.get(stem, [])
         exact = (other for other in alike if child.bare_name(other) == self.table.bare_name(name))
         # The numbers tell `address_1` from `address_2`, and a stem drops them.
-        loose = (other for other in alike if stem and not any(map(str.isdigit, name + other)))
-        return next(exact, "") or next(loose, "")
+        loose = (other for other in alike if other in child.discrete and not any(map(str.isdigit, name + other)))
+        return next(exact, "") or (next(loose, "") if stem and name in self.table.discrete else "")
 
     def _references(self, child: SampledTable) -> list[str]:
         noun = "".join(self.table.noun)
-        plain = child.by_stem.get(noun, [])
+        plain = [name for name in child.by_stem.get(noun, []) if name in child.discrete and name not in child.measures]
         in_roles = [name for name in child.discrete if is_identifier(name) and noun in endings(child.stem(name))[1:]]
         return plain + in_roles
 
@@ -62,8 +62,15 @@ def composite_targets(keys: Mapping[SampledTable, tuple[str, ...]], singles: Seq
     return found
 
 
+def is_history(table: SampledTable) -> bool:
+    """Others refer to its ids in any version, and a `version` of theirs is their own."""
+    return bool(table.shape.landing.entity_key) or keeps_versions(table)
+
+
 def _natural_keys(table: SampledTable, key: tuple[str, ...]) -> Iterator[tuple[str, str]]:
     """An id of the table's own that comes again each year or for each tenant, with the column that says which."""
+    if is_history(table):
+        return
     sample, rows = table.sample, table.own_originals
     for own in filter(table.is_own_id, table.discrete):
         repeats = equal_pairs(sample.columns[own].codes[rows])

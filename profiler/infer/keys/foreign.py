@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from heapq import nsmallest
-from itertools import takewhile
+from itertools import chain, takewhile
 
 import numpy as np
 
 from profiler.infer import vocabulary
-from profiler.infer.keys.composite_targets import CompositeTarget, composite_targets
+from profiler.infer.keys.composite_targets import CompositeTarget, composite_targets, is_history
 from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.keys.targets import Target, Targets
 from profiler.infer.measures import is_calendar_part, names_quantity
@@ -45,7 +45,19 @@ class Linker:
     def nominees(self, child: SampledTable, own_key: tuple[str, ...]) -> list[list[Link]]:
         """For each column or set of columns that may be a foreign key, its rival parents, best first."""
         singles = (self._single(child, name, values, own_key) for name, values in child.discrete.items())
-        return [rivals for rivals in (*singles, *self._composite(child, own_key)) if rivals]
+        composites = list(self._composite(child, own_key))
+        # With the year, `team_id` means the parent's `team_id`, though it also falls among the parent's row numbers.
+        meant = {
+            (link.key.parent, own): theirs
+            for link in chain.from_iterable(composites)
+            for own, theirs in zip(link.key.columns, link.key.parent_columns, strict=True)
+        }
+
+        def agrees(link: Link) -> bool:
+            [own], [theirs] = link.key.columns, link.key.parent_columns
+            return meant.get((link.key.parent, own), theirs) == theirs
+
+        return [rivals for rivals in (*(list(filter(agrees, it)) for it in singles), *composites) if rivals]
 
     def _single(self, child: SampledTable, name: str, values: Values, own_key: tuple[str, ...]) -> list[Link]:
         is_own = own_key == (name,)
@@ -57,6 +69,7 @@ class Linker:
         # A table's own key refers to another table only by that table's name, row for row.
         groups = self._by_table_name(child, name) if is_own else self._candidates(child, name, values)
         for targets, tolerance in groups:
+            is_plain = tolerance >= (_NAMED if is_own else _IN_ROLE)
             tolerance = min(tolerance, _HINTED) if is_own else tolerance
             others = (t for t in targets if (t.table, t.column) != (child, name) and t not in links)
             others = (t for t in others if t.table is not child or not _is_second_id(name, values, t))
@@ -66,9 +79,7 @@ class Linker:
                 key = ForeignKey((name,), target.table.table.name, (target.column,))
                 if tolerance == _NAMED and not target.table.rows:
                     links[target] = Link(key, math.inf)  # an emptied parent makes orphans of all
-                elif fits[target] >= 1 - max(tolerance, _IN_ROLE) and (
-                    tolerance > _HINTED or target.is_spanned_by(values)
-                ):
+                elif fits[target] >= 1 - max(tolerance, _IN_ROLE) and (is_plain or target.is_spanned_by(values)):
                     links[target] = Link(key, tolerance)
             if links and tolerance >= _IN_ROLE:
                 break
@@ -144,7 +155,7 @@ class Linker:
         possible = [it for stem in child.by_stem for it in self._composites.get(stem, ())]
         for target in sorted(possible, key=lambda it: (not it.is_primary, it.table.table.name)):
             parent = target.table
-            is_named = target.own_id is not None and parent.noun != child.noun
+            is_named = target.own_id is not None and parent.noun != child.noun and not is_history(parent)
             is_finer = child.rows >= 1.5 * parent.rows or set(parent.noun) < set(child.noun)
             for columns in target.spellings(child) if parent is not child else ():
                 # Two tables at about the same grain are siblings, unless one names the other.

@@ -10,6 +10,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import accumulate
 
 import numpy as np
 
@@ -73,7 +74,7 @@ def single_nominees(table: SampledTable, other_nouns: Collection[str]) -> list[N
             name,
         )
         ranked.append((rank, nominee))
-    return [nominee for _, nominee in sorted(ranked, key=lambda pair: pair[0])] + _series(table)
+    return [nominee for _, nominee in sorted(ranked, key=lambda pair: pair[0])] + series(table)
 
 
 def is_unproven(table: SampledTable, nominee: Nominee) -> bool:
@@ -130,8 +131,9 @@ def _nominee(
         # It is the key only of a table that extends another, row for row.
         chance = chance if table.axis else max(chance, SURPRISING)
     elif is_identifier(name):
-        shortens = len(thing) >= 3 and noun.startswith(thing) and thing not in table.noun
-        # The start of a name may as well be a parent's, whose repeats a sample mostly hides.
+        whole_words = {*table.noun, *accumulate(table.noun)}
+        shortens = len(thing) >= 3 and noun.startswith(thing) and thing not in whole_words
+        # The start of a glued name may as well be a parent's, whose repeats a sample mostly hides.
         named = (shortens and share * table.scale < 0.1) or (thing in endings(table.noun) and share < 0.1)
         return Nominee((name,), Claim.NAMED if named else Claim.IDENTIFIER, chance)
     elif values.is_text and values.text_share(_OPAQUE.fullmatch) > 0.9 and len(set(map(len, values.some()))) == 1:
@@ -165,7 +167,7 @@ def _is_plausible(table: SampledTable, claim: Claim, values: Values, repeats: In
     return len(repeats) < 3 or share <= (0.25 if claim is Claim.IDENTIFIER else 0.05)
 
 
-def _series(table: SampledTable) -> list[Nominee]:
+def series(table: SampledTable) -> list[Nominee]:
     """One row for each tick of a regular clock."""
     gaps = np.diff(np.unique(table.seconds[~np.isnan(table.seconds)]))
     if table.axis is None or len(gaps) < 2 * SURPRISING:

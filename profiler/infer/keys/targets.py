@@ -107,15 +107,14 @@ class Targets:
     def borrowed_ids(self, noun: str) -> list[Target]:
         """Unique ids that the tables of this name have from a broader one, as `vendors` may have a `party_id`."""
         known = self.by_noun.get(noun, [])
+        taken = {(it.table, it.column) for it in known}
+        tables = [it.table for it in known if it.is_primary and not it.table.is_own_id(it.column)]
         return [
             Target(table, name, is_primary=False)
-            for table in dict.fromkeys(target.table for target in known)
+            for table in tables
             for name, values in table.discrete.items()
-            if "".join(table.stem(name)) in self.by_noun and is_identifier(name) and not table.is_own_id(name)
+            if is_identifier(name) and "".join(table.stem(name)) in self.by_noun and (table, name) not in taken
             if values.filled_share == 1 and not table.match_rate(name)
-            if not any(
-                target.table is table and (target.column == name or table.is_own_id(target.column)) for target in known
-            )
         ]
 
     def _add(self, target: Target) -> None:
