@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from profiler.infer.keys import composite
-from profiler.infer.keys.primary import SURPRISING, Claim, Nominee, is_version, keeps_versions
+from profiler.infer.keys.primary import SURPRISING, Claim, Nominee, is_unproven, is_version, keeps_versions, series
 from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.sample import SAMPLE_ROWS, Sample
 from profiler.measure.survey import Survey
 from profiler.measure.violations import broken_rows, count_duplicates, key_rows, longest_clean_share, rows_checked
 from profiler.model.profile import KeyCheck
-from profiler.model.table import PrimaryKey
+from profiler.model.table import Origin, PrimaryKey
 from profiler.sql.keys import repeating_rows
 from profiler.sql.sample import lowest_rows
 
 _MOST_TRIED = 3  # of single columns, and again of combinations
-_TELLING_ROWS = 100  # in fewer, any repeats leave a long clean stretch
+_TELLING_ROWS = 100  # in fewer, any repeats leave a long clean stretch, and having none may be luck
 _REPEATS_READ = 2_000
 # Shares of rows that repeat a key.
 _FEW = {Claim.NAMED: 0.25, Claim.IDENTIFIER: 0.005, Claim.UNIQUE: 0.001}
@@ -51,18 +51,34 @@ def find_primary_key(survey: Survey, table: SampledTable, singles: Sequence[Nomi
     return fallback
 
 
+def may_be_chance(survey: Survey, key: PrimaryKey) -> bool:
+    """Only its having held on a few rows speaks for it, so the next ones may rightly repeat it."""
+    if key.origin is not Origin.INFERRED or survey.rows >= _TELLING_ROWS:
+        return False
+    table = SampledTable(survey.scope.table, survey.sample, survey.shape, survey.rows)
+    is_named = all(table.is_own_id(name) or name in survey.shape.landing.version_key for name in key.columns)
+    is_regular = any(it.columns == key.columns and it.chance >= 3 * SURPRISING for it in series(table))
+    return not (is_named or is_regular)
+
+
 def _nominees(survey: Survey, table: SampledTable, singles: Sequence[Nominee]) -> Iterator[Nominee]:
     """Best first, and lazily, since looking for combinations costs queries."""
     named = [nominee for nominee in singles if nominee.claim is Claim.NAMED]
-    others = [nominee for nominee in singles if nominee.claim is not Claim.NAMED][:_MOST_TRIED]
+    others = [it for it in singles if it.claim is not Claim.NAMED and not is_unproven(table, it)]
+    stamps = [it for it in others if table.is_stamp(it.columns[0])]
+    others = [it for it in others if it not in stamps][:_MOST_TRIED]
     yield from named[:_MOST_TRIED]
     yield from composite.junction(table)
-    yield from (nominee for nominee in others if not nominee.may_be_luck)
+    sure = [nominee for nominee in others if not nominee.may_be_luck]
+    yield from (nominee for nominee in sure if nominee.claim is Claim.IDENTIFIER)
+    yield from composite.periods(table)
+    yield from (nominee for nominee in sure if nominee.claim is Claim.UNIQUE)
     groups: list[tuple[str | None, Sample]] = [(None, table.sample)]
     if not table.sample.is_whole:
         groups = [(anchor, _groups(survey, table, anchor)) for anchor in composite.anchors(table)]
     yield from composite.composite_nominees(table, groups)[:_MOST_TRIED]
     yield from (nominee for nominee in others if nominee.may_be_luck)
+    yield from stamps[:1]
 
 
 def _shortened(survey: Survey, check: KeyCheck) -> KeyCheck:

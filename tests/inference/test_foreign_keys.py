@@ -97,14 +97,82 @@ def test_a_column_may_point_to_a_second_key_of_its_parent():
     assert links(keys_of(tables)) == {"log.country_code -> countries.code": 0}
 
 
+def test_a_column_may_point_to_an_id_that_its_parent_has_from_a_broader_table():
+    vendors = numbered(60, "party_id", 201, account_no=[f"V{number}" for number in range(60)], rating=3)
+    tables = {"log": events(vendor_id=200 + ids(60)), "vendors": vendors, "parties": numbered(500)}
+    assert "log.vendor_id -> vendors.party_id" in links(keys_of(tables))
+
+
+def test_a_name_that_lost_its_capitals_still_ends_in_its_parents():
+    tables = {"log": events(billingcountryid=ids(90)), "country": numbered(100, "countryid")}
+    assert links(keys_of(tables)) == {"log.billingcountryid -> country.countryid": 0}
+
+
+def test_a_table_may_extend_a_small_part_of_another():
+    tables = {"stores": numbered(40, "party_id", 11), "parties": numbered(900)}
+    assert links(keys_of(tables)) == {"stores.party_id -> parties.id": 0}
+
+
 def test_a_table_may_refer_to_itself():
     bosses = pd.array([None, *(np.arange(1, 60) // 5 + 1)], dtype="Int64")
     tables = {"staff": numbered(60, reports_to=bosses), "topics": numbered(60, parent_id=bosses)}
     assert set(links(keys_of(tables))) == {"staff.reports_to -> staff.id", "topics.parent_id -> topics.id"}
 
 
+HANDLES = pd.Series([f"name{number:03}x" for number in range(137)])
+SHUFFLED = pd.Series(dice().permutation(137) + 1, dtype="Int64")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"customer_id": HANDLES, "web_id": HANDLES.mask(HANDLES.index % 20 == 0, HANDLES + "y")[:120]},
+        {"id": np.arange(1, 138), "crm_id": SHUFFLED},
+        {"id": np.arange(1, 138), "legacy_customer_id": SHUFFLED.mask(SHUFFLED.index > 90)},
+        {"id": np.arange(1, 138), "user_id": ids(100, 137)},
+    ],
+    ids=lambda columns: list(columns)[1],
+)
+def test_a_second_id_is_no_reference_to_the_first(columns):
+    assert links(keys_of({"customers": pd.DataFrame(columns)})) == {}
+
+
+def test_a_chain_of_rows_is_a_self_reference_though_no_value_repeats():
+    pages = numbered(137, previous_page_id=pd.array([None, *range(1, 137)], dtype="Int64"))
+    assert links(keys_of({"pages": pages})) == {"pages.previous_page_id -> pages.id": 0}
+
+
 def test_tables_at_the_same_grain_are_siblings():
     assert links(keys_of({"sales": panel(store=list("abc")), "visits": panel(80, store=list("abc"))})) == {}
+
+
+def seasons():
+    """Each of 12 teams plays in each of 10 years."""
+    return pd.DataFrame({"team_id": np.tile(np.arange(1, 13), 10), "year": np.repeat(np.arange(2001, 2011), 12)})
+
+
+@pytest.mark.parametrize(
+    "teams",
+    [
+        seasons(),
+        seasons().assign(id=np.arange(120)),
+        seasons().assign(franchise_id=np.arange(120) % 12 + np.arange(120) // 12 % 2 * 12),
+    ],
+    ids=["primary key", "beside a row id", "beside a rival key"],
+)
+@pytest.mark.parametrize(("team", "year"), [("team_id", "year"), ("teamkey", "yearkey")])
+def test_a_reference_to_an_id_that_comes_again_each_year(teams, team, year):
+    coaches = seasons().sample(90, replace=True, random_state=1).set_axis([team, year], axis=1)
+    keys = keys_of({"teams": teams, "coaches": coaches.assign(id=np.arange(90))})
+    [key] = [check.key for check in keys["coaches"].checks[1:]]
+    assert dict(zip(key.columns, key.parent_columns, strict=True)) == {team: "team_id", year: "year"}
+
+
+def test_a_composite_key_may_be_referred_to_in_two_roles():
+    games = numbered(400, home_team_id=ids(12, 400), away_team_id=ids(12, 400, 8), year=2000 + ids(10, 400, 9))
+    games.loc[:11, "year"] = 2011
+    found = links(keys_of({"teams": seasons().rename(columns={"team_id": "id"}), "games": games}))
+    assert found == {f"games.{role}_team_id+year -> teams.id+year": 12 for role in ("home", "away")}
 
 
 def test_each_schema_keeps_to_its_own_parents():

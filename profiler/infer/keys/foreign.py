@@ -7,13 +7,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from heapq import nsmallest
-from itertools import takewhile
+from itertools import chain, takewhile
+
+import numpy as np
 
 from profiler.infer import vocabulary
+from profiler.infer.keys.composite_targets import CompositeTarget, composite_targets, is_history
 from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.keys.targets import Target, Targets
 from profiler.infer.measures import is_calendar_part, names_quantity
-from profiler.infer.names import endings, is_identifier, last_word, says, singular, unprefixed, words
+from profiler.infer.names import endings, glued_endings, is_identifier, last_word, says, singular, unprefixed, words
 from profiler.infer.values import Values
 from profiler.model.table import ForeignKey
 
@@ -31,15 +34,30 @@ class Link:
 
 class Linker:
     def __init__(self, targets: Iterable[Target], composite_keys: Mapping[SampledTable, tuple[str, ...]]) -> None:
-        self._targets = Targets(targets)
-        self._composites: dict[frozenset[str], list[tuple[SampledTable, tuple[str, ...]]]] = defaultdict(list)
-        for parent, key in composite_keys.items():
-            self._composites[frozenset(map(parent.bare_name, key))].append((parent, key))
+        singles = list(targets)
+        self._targets = Targets(singles)
+        # Each is filed under one column that a child must have.
+        self._composites: dict[str, list[CompositeTarget]] = defaultdict(list)
+        for target in composite_targets(composite_keys, singles):
+            column = next(name for name in target.columns if name != target.own_id)
+            self._composites["".join(target.table.stem(column))].append(target)
 
     def nominees(self, child: SampledTable, own_key: tuple[str, ...]) -> list[list[Link]]:
         """For each column or set of columns that may be a foreign key, its rival parents, best first."""
         singles = (self._single(child, name, values, own_key) for name, values in child.discrete.items())
-        return [rivals for rivals in (*singles, *self._composite(child, own_key)) if rivals]
+        composites = list(self._composite(child, own_key))
+        # With the year, `team_id` means the parent's `team_id`, though it also falls among the parent's row numbers.
+        meant = {
+            (link.key.parent, own): theirs
+            for link in chain.from_iterable(composites)
+            for own, theirs in zip(link.key.columns, link.key.parent_columns, strict=True)
+        }
+
+        def agrees(link: Link) -> bool:
+            [own], [theirs] = link.key.columns, link.key.parent_columns
+            return meant.get((link.key.parent, own), theirs) == theirs
+
+        return [rivals for rivals in (*(list(filter(agrees, it)) for it in singles), *composites) if rivals]
 
     def _single(self, child: SampledTable, name: str, values: Values, own_key: tuple[str, ...]) -> list[Link]:
         is_own = own_key == (name,)
@@ -51,17 +69,17 @@ class Linker:
         # A table's own key refers to another table only by that table's name, row for row.
         groups = self._by_table_name(child, name) if is_own else self._candidates(child, name, values)
         for targets, tolerance in groups:
+            is_plain = tolerance >= (_NAMED if is_own else _IN_ROLE)
             tolerance = min(tolerance, _HINTED) if is_own else tolerance
             others = (t for t in targets if (t.table, t.column) != (child, name) and t not in links)
+            others = (t for t in others if t.table is not child or not _is_second_id(name, values, t))
             nearest = nsmallest(2 * _MOST_RIVALS, others, key=lambda target: _distance(child, name, target))
             fits = {target: target.fit(values) for target in nearest}
             for target in sorted(nearest, key=lambda target: -round(fits[target] / _IN_ROLE)):
                 key = ForeignKey((name,), target.table.table.name, (target.column,))
                 if tolerance == _NAMED and not target.table.rows:
                     links[target] = Link(key, math.inf)  # an emptied parent makes orphans of all
-                elif fits[target] >= 1 - max(tolerance, _IN_ROLE) and (
-                    tolerance > _HINTED or target.is_spanned_by(values)
-                ):
+                elif fits[target] >= 1 - max(tolerance, _IN_ROLE) and (is_plain or target.is_spanned_by(values)):
                     links[target] = Link(key, tolerance)
             if links and tolerance >= _IN_ROLE:
                 break
@@ -81,6 +99,8 @@ class Linker:
         """Groups of possible parents, from the plainest evidence to the faintest."""
         index, nouns = self._targets, child.stem(name)
         yield from self._by_table_name(child, name)
+        if is_identifier(name) and nouns:
+            yield [t for t in index.borrowed_ids("".join(nouns)) if t.table is not child], _GUESSED
         for position, bare_name in enumerate(endings(unprefixed(name, child.prefix))):
             namesakes = [t for t in index.by_name.get(bare_name, ()) if t.is_primary or not t.table.stem(t.column)]
             if position == 0 or name not in child.measures:
@@ -96,7 +116,13 @@ class Linker:
         if is_reference or name not in child.measures:
             hints = [*endings(own_words)] if is_reference else ["".join(own_words)]
             yield [t for hint in hints for t in index.by_hint.get(hint, ()) if t.table is not child], _HINTED
-            yield [t for role in (*own_words[-1:], *nouns[-1:]) for t in index.by_role.get(role, ())], _HINTED
+            kindred = [t for role in (*own_words[-1:], *nouns[-1:]) for t in index.by_role.get(role, ())]
+            # A user's `client_id` is another word for the row or its owner, where a `manager_id` is a role.
+            is_synonym = any(kinds.issuperset(nouns[-1:]) for kinds, _ in vocabulary.KINDRED)
+            yield [t for t in kindred if t.table is not child or not is_synonym or _says_link(name)], _HINTED
+        if is_identifier(name) and nouns:
+            glued = (t for ending in glued_endings(nouns[-1]) for t in index.by_noun.get(ending, ()))
+            yield [t for t in glued if t.is_primary and t.table is not child], _GUESSED
         if is_identifier(name) or (values.is_text and name not in child.shape.personal):
             second_keys = [t for t in index.by_name.get(child.bare_name(name), ()) if t.table.rows >= _TELLING_ROWS]
             yield [t for t in second_keys if not t.table.axis], _HINTED
@@ -105,7 +131,7 @@ class Linker:
             yield self._by_values(child, name, values), _HINTED
             is_unheard_of = (vocabulary.THINGS | vocabulary.ENTITIES).isdisjoint(nouns[-1:])
             if is_reference and is_unheard_of and not values.is_text:
-                yield self._by_range(values), _GUESSED
+                yield [t for t in self._by_range(values) if t.table is not child], _GUESSED
 
     def _by_values(self, child: SampledTable, name: str, values: Values) -> list[Target]:
         found = []
@@ -124,25 +150,53 @@ class Linker:
         return targets if telling else []
 
     def _composite(self, child: SampledTable, own_key: tuple[str, ...]) -> Iterator[list[Link]]:
-        own = {child.bare_name(name): name for name in child.sample.columns}
-        for bare_names, parents in self._composites.items():
-            # Two tables at about the same grain are siblings: neither has to cover the other.
-            if not bare_names <= own.keys() or bare_names == frozenset(map(child.bare_name, own_key)):
-                continue
-            keys = [
-                ForeignKey(tuple(own[parent.bare_name(name)] for name in key), parent.table.name, key)
-                for parent, key in parents
-                if parent is not child and (child.rows >= 1.5 * parent.rows or set(parent.noun) < set(child.noun))
-            ]
-            yield [Link(key, _GUESSED) for key in keys[:_MOST_RIVALS]]
+        rivals: dict[frozenset[str], list[Link]] = defaultdict(list)
+        taken: set[tuple[SampledTable, str]] = set()
+        possible = [it for stem in child.by_stem for it in self._composites.get(stem, ())]
+        for target in sorted(possible, key=lambda it: (not it.is_primary, it.table.table.name)):
+            parent = target.table
+            is_named = target.own_id is not None and parent.noun != child.noun and not is_history(parent)
+            is_finer = child.rows >= 1.5 * parent.rows or set(parent.noun) < set(child.noun)
+            for columns in target.spellings(child) if parent is not child else ():
+                # Two tables at about the same grain are siblings, unless one names the other.
+                if not is_named and (not is_finer or set(columns) == set(own_key)):
+                    continue
+                role = parent, columns[target.columns.index(target.own_id)] if target.own_id else ""
+                if role not in taken:  # one of a parent's keys is enough
+                    taken.add(role)
+                    tolerance = _HINTED if is_named and parent.axis not in target.columns else _GUESSED
+                    key = ForeignKey(columns, parent.table.name, target.columns)
+                    rivals[frozenset(columns)].append(Link(key, tolerance))
+        for links in rivals.values():
+            yield sorted(links, key=lambda link: (-link.tolerance, -_kinship(child, link.key.parent)))[:_MOST_RIVALS]
+
+
+def _says_link(name: str) -> bool:
+    return says(name, vocabulary.LINK_WORDS | vocabulary.SELF_ROLES | vocabulary.PERSONAL_SELF_ROLES)
+
+
+def _is_second_id(name: str, values: Values, own: Target) -> bool:
+    """Another system's id for the same row, such as `legacy_customer_id`, whose values may well overlap the key's."""
+    table = own.table
+    codes = values.codes[table.own_originals[values.filled[table.own_originals]]]
+    if _says_link(name) or not len(codes) or len(np.unique(codes)) < 0.98 * len(codes):
+        return False
+    # A few rows that each point to a different one are no numbering; nor are codes that could not match by chance.
+    is_numbering = values.filled_share >= 0.98 or (own.is_dense and values.filled_share >= 0.25)
+    return is_numbering or own.same_row_share(values) >= 0.5
+
+
+def _kinship(child: SampledTable, parent: str) -> int:
+    """The leading words that two tables' names share, such as their schema."""
+    pairs = zip(words(child.table.name), words(parent)[:-1], strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def _distance(child: SampledTable, name: str, target: Target) -> tuple[int, bool, bool, int, str, str]:
     """Parents in the child's own schema or family come first, then keys spelled like the column."""
     parent = target.table.table.name
-    shared = takewhile(lambda pair: pair[0] == pair[1], zip(words(child.table.name), words(parent)[:-1], strict=False))
     return (
-        -len(list(shared)),
+        -_kinship(child, parent),
         not child.bare_name(name).endswith(target.table.bare_name(target.column)),
         not target.is_primary,
         target.table.rows,

@@ -10,17 +10,20 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import accumulate
 
 import numpy as np
 
 from profiler.infer import vocabulary
 from profiler.infer.keys.sampled_table import SampledTable
-from profiler.infer.names import endings, is_identifier, says
+from profiler.infer.names import abbreviates, endings, is_identifier, roles, says, words
 from profiler.infer.values import Values
 from profiler.model.partitions import Ints
 
 # Where chance would give this many repeats, having none is no accident.
 SURPRISING = 5.0
+# Even a column of only 40 values may by chance repeat none in fewer rows: 21 * 20 / 2 / 40 repeats are SURPRISING.
+_FEWEST_ROWS = 21
 _VERSION_NAMES = ("version", "revision", "versionnumber", "rowversion")
 _CODE = re.compile(r"(?![-+]?\d*[.,:]\d+$)\S{1,64}")
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w-]{8,}")
@@ -58,6 +61,7 @@ def single_nominees(table: SampledTable, other_nouns: Collection[str]) -> list[N
             continue
         length = max(map(len, values.some(20)), default=0) if values.is_text else 0
         rank = (
+            table.is_stamp(name),
             nominee.claim,
             not is_identifier(name),
             table.bare_name(name) != "id",
@@ -65,11 +69,31 @@ def single_nominees(table: SampledTable, other_nouns: Collection[str]) -> list[N
             len(repeats),
             -values.present,
             name in table.shape.personal,
+            any(map(str.isdigit, words(name))),  # `code2` is an alternative to `code`
             length,
             name,
         )
         ranked.append((rank, nominee))
-    return [nominee for _, nominee in sorted(ranked, key=lambda pair: pair[0])] + _series(table)
+    return [nominee for _, nominee in sorted(ranked, key=lambda pair: pair[0])] + series(table)
+
+
+def is_unproven(table: SampledTable, nominee: Nominee) -> bool:
+    """The table has too few rows for a lack of repeats to tell, and nothing else ties the column to its rows."""
+    [name] = nominee.columns
+    rows = len(table.own_originals) * table.scale
+    if rows >= _FEWEST_ROWS or nominee.claim is Claim.NAMED or name == table.axis:
+        return False
+    values, nouns, noun = table.sample.columns[name], table.stem(name), "".join(table.noun)
+    if _chance(table, values) >= SURPRISING:
+        return False
+    thing = "".join(word for word in nouns if word not in vocabulary.ROW_LABELS)
+    if thing in noun or abbreviates(thing, noun) or thing in roles(table.noun) & vocabulary.ENTITIES:
+        return False
+    if nominee.claim is Claim.IDENTIFIER:
+        return not (vocabulary.THINGS | vocabulary.ENTITIES).isdisjoint(nouns[-1:])
+    # A lookup table has nothing to its rows but a code, a caption and figures.
+    described_by = [it for it in table.discrete if it not in table.measures and not table.is_bookkeeping(it)]
+    return not values.is_text or len(described_by) > 2
 
 
 def keeps_versions(table: SampledTable) -> bool:
@@ -96,7 +120,7 @@ def _nominee(
 ) -> Nominee | None:
     nouns = table.stem(name)
     thing, noun = "".join(nouns), "".join(table.noun)
-    if table.bare_name(name) in vocabulary.ROW_IDS or (is_identifier(name) and thing == noun):
+    if table.is_own_id(name):
         return Nominee((name,), Claim.NAMED)
     if (says(name, vocabulary.ADDRESSING) or table.bare_name(name).endswith("postcode")) and thing not in noun:
         return None  # neighbours share postcodes and phones, if not yet in a small table
@@ -107,8 +131,10 @@ def _nominee(
         # It is the key only of a table that extends another, row for row.
         chance = chance if table.axis else max(chance, SURPRISING)
     elif is_identifier(name):
-        shortens = len(thing) >= 3 and noun.startswith(thing) and thing not in table.noun
-        named = (shortens or thing in endings(table.noun)) and share < 0.1
+        whole_words = {*table.noun, *accumulate(table.noun)}
+        shortens = len(thing) >= 3 and noun.startswith(thing) and thing not in whole_words
+        # The start of a glued name may as well be a parent's, whose repeats a sample mostly hides.
+        named = (shortens and share * table.scale < 0.1) or (thing in endings(table.noun) and share < 0.1)
         return Nominee((name,), Claim.NAMED if named else Claim.IDENTIFIER, chance)
     elif values.is_text and values.text_share(_OPAQUE.fullmatch) > 0.9 and len(set(map(len, values.some()))) == 1:
         return Nominee((name,), Claim.IDENTIFIER, chance)
@@ -141,7 +167,7 @@ def _is_plausible(table: SampledTable, claim: Claim, values: Values, repeats: In
     return len(repeats) < 3 or share <= (0.25 if claim is Claim.IDENTIFIER else 0.05)
 
 
-def _series(table: SampledTable) -> list[Nominee]:
+def series(table: SampledTable) -> list[Nominee]:
     """One row for each tick of a regular clock."""
     gaps = np.diff(np.unique(table.seconds[~np.isnan(table.seconds)]))
     if table.axis is None or len(gaps) < 2 * SURPRISING:

@@ -61,6 +61,11 @@ class Target:
         texts = child if child.is_text else self.values
         return 1.0 if child.is_text == self.values.is_text else texts.text_share(str.isdigit)
 
+    def same_row_share(self, other: Values) -> float:
+        """Of the rows in which another column of this table is filled, the share where it equals this one."""
+        own, theirs = (np.array([*_as_text(it), ""], dtype=object)[it.codes] for it in (self.values, other))
+        return float((own == theirs)[other.filled].sum()) / max(other.present, 1)
+
     def is_spanned_by(self, child: Values) -> bool:
         """False for small numbers that merely fall inside these ids."""
         if self.span is None or child.is_text or not child.present:
@@ -98,6 +103,19 @@ class Targets:
         """How many of the child's distinct values each target's sample has."""
         holders = (self._by_value[value] for value in self._by_value.keys() & child.distinct)
         return Counter(target for some in holders if len(some) <= _MOST_HOLDERS for target in some)
+
+    def borrowed_ids(self, noun: str) -> list[Target]:
+        """Unique ids that the tables of this name have from a broader one, as `vendors` may have a `party_id`."""
+        known = self.by_noun.get(noun, [])
+        taken = {(it.table, it.column) for it in known}
+        tables = [it.table for it in known if it.is_primary and not it.table.is_own_id(it.column)]
+        return [
+            Target(table, name, is_primary=False)
+            for table in tables
+            for name, values in table.discrete.items()
+            if is_identifier(name) and "".join(table.stem(name)) in self.by_noun and (table, name) not in taken
+            if values.filled_share == 1 and not table.match_rate(name)
+        ]
 
     def _add(self, target: Target) -> None:
         table = target.table
