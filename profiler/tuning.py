@@ -122,6 +122,7 @@ MOST_HOLES = 0.2  # of a sequence of ids, for it to count as dense
 DEPENDABLE = 0.65  # of recent partitions that have its rows; weekdays alone are 0.71
 SURE_STOP = 1.7  # times the limit, for an absence to be an error
 MIN_SEGMENT_FACTOR = 1.8  # in its share or its values
+FEW_FOR_A_SEGMENT = 20  # rows a partition; with fewer, it takes twice the share for a stop to be an outage
 RARE_IN_SEGMENTS = 0.1  # of all values, for a segment of zeros or negatives to be news
 ENOUGH_FOR_A_SEGMENT = 12  # values in a partition
 SEGMENT_NOISE, SEGMENT_SPREAD = 0.05, 2.0  # the least noise in its logarithms, and the most growth in their variance

@@ -13,8 +13,6 @@ from profiler.baselines.arrays import lagged, ratio, sum_before
 from profiler.baselines.rhythm import Rhythm
 from profiler.model.partitions import Floats
 
-_ENDS = (np.fmax, np.fmin)
-
 
 @dataclass(frozen=True)
 class Drift:
@@ -44,9 +42,9 @@ def drifts(values: Floats, noise: Floats, smallest: Floats, rhythm: Rhythm) -> I
         move = np.where(index >= whole, level - since, np.nan)
         rises, falls = (_earlier(np.fmax.accumulate(side * move).clip(0), span) for side in (1, -1))
         # A fall may give back what a season brought, but growth does not excuse one to below where it began.
-        highest, lowest = (_earlier(side.accumulate(np.where(index >= whole, level, np.nan)), span) for side in _ENDS)
-        is_beyond = (marks[0] > highest) | (marks[0] < lowest)
-        usual = np.where(is_beyond, np.where(total > 0, rises, falls), np.maximum(rises, falls))
+        lowest = _earlier(np.fmin.accumulate(np.where(index >= whole, level, np.nan)), span)
+        has_only_grown = (falls < smallest / 2) & (marks[0] < lowest)
+        usual = np.where(has_only_grown, falls, np.maximum(rises, falls))
         past = index - span - whole
         least = np.maximum(np.maximum(tuning.DRIFT_MARGIN * usual, noise * np.sqrt(2 / step)), smallest)
         is_drift = (np.abs(total) > least) & (past >= max(span, tuning.DRIFT_PAST * week)) & (usual < smallest)

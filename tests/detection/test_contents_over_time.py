@@ -105,3 +105,10 @@ def test_a_fault_that_was_accepted_at_noon_stays_accepted_once_its_day_is_over(t
     [incident] = profiler.scan(then, as_of=noon).incidents
     profiler.accept(incident.id, then, as_of=noon, config=config, reason="cents", new_normal=True)
     assert active(scan(table, DAYS, config=config)) == []
+
+
+def test_a_stop_ends_when_longer_labels_take_its_place():
+    table = shop(70).assign(cause=lambda it: "cause " + it.tenant_id.astype(str)).drop(columns="tenant_id")
+    table = table[~(on(table, 45, 8) & (table.cause == "cause 103"))].copy()
+    table["cause"] = table.cause.mask(on(table, 53, 17) & (table.cause == "cause 103"), "cause 103 - weather")
+    assert active(scan(renumbered(table), 70)) == []

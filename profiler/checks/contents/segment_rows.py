@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -62,15 +63,20 @@ def _stops(segments: Segments) -> Iterator[Suspect]:
             continue
         absence, _ = lasting(is_absent[:, kind], seen, start, None)
         usual = float(segments.past_shares[0][start, kind])
-        is_small = usual < tuning.NOTABLE_SHARE
+        is_few = rows[max(start - rhythm.warm_up, 0) : start, kind].mean() < tuning.FEW_FOR_A_SEGMENT
+        stop, is_small = _succeeded_at(segments, kind, absence), usual < tuning.NOTABLE_SHARE * (1 + is_few)
         ends[kind] = absence.stop if outages[place, kind] or is_small else 0
-        if _is_renamed(segments, kind, absence, usual) or (is_small and _has_turnover(segments, start)):
+        if (
+            stop <= place
+            or _is_renamed(segments, kind, absence, usual)
+            or (is_small and _has_turnover(segments, start))
+        ):
             continue
         # So small a member may simply have left, and is told of once.
         is_outage = bool(outages[place, kind]) and not is_small
         told = found.get((kind, start))
-        run = range(told.run.start if told else place, absence.stop if is_outage else place + 1)
-        is_sure = is_outage and scores[absence.stop - 1, kind] > tuning.SURE_STOP * max(
+        run = range(told.run.start if told else place, stop if is_outage else place + 1)
+        is_sure = is_outage and scores[stop - 1, kind] > tuning.SURE_STOP * max(
             limit, lapse, scores[place, kind] / outages[place, kind]
         )
         is_sure = is_sure and not _is_relabelled(segments, start, usual)
@@ -94,6 +100,14 @@ def _costs(segments: Segments, began: Ints) -> Floats:
     held += [np.take_along_axis(it, weekday.clip(max=len(rows) - 1), axis=0) for it in pasts[3:]]
     share = np.nan_to_num(np.fmin.reduce(held)) * ~evidence.is_holiday[:, None]
     return np.asarray(share * segments.labelled * np.take_along_axis(weight, began, axis=0))
+
+
+def _succeeded_at(segments: Segments, kind: int, absence: range) -> int:
+    """Where a new label appears that spells it out, as `late - weather` does `late`; else the absence's end."""
+    labels, rows = segments.split.labels, segments.rows
+    longer = re.compile(rf"\s*{re.escape(labels[kind])}(?![^\W_])", re.IGNORECASE)
+    new = [it for it in np.flatnonzero(~rows[: absence.start].any(axis=0)).tolist() if longer.match(labels[it])]
+    return absence.start + int(np.argmax(np.append(rows[absence][:, new].any(axis=1), True)))
 
 
 def _is_renamed(segments: Segments, kind: int, absence: range, share: float) -> bool:
