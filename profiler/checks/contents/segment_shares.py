@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from profiler import tuning
-from profiler.baselines.arrays import ratio, sum_before
+from profiler.baselines.arrays import last_before, ratio, sum_before
 from profiler.checks.contents.segment import Segments
 from profiler.checks.contents.suspect import Suspect, Watch
 from profiler.checks.contents.texts import as_outage
@@ -32,9 +32,11 @@ def odd_values(segments: Segments, measure: str, is_varied: bool) -> Iterator[Su
     watch, seen = segments.watch(Check.VALUES, measure), segments.seen[:, None]
     non_zero, logs, squares, finite, signs = (it * seen for it in segments.split.measures[measure])
     is_enough = non_zero >= tuning.ENOUGH_FOR_A_SEGMENT
-    is_still = is_enough & (ratio(squares, non_zero) - ratio(logs, non_zero) ** 2 < _ROUNDING)
-    # A price list or a small count is all one value now and then.
-    is_habit = (sum_before(is_still & ~np.roll(is_still, 1, axis=0)).sum(axis=1) > 1) | (not is_varied)
+    means = ratio(logs, non_zero)
+    is_still = is_enough & (ratio(squares, non_zero) - means**2 < _ROUNDING)
+    # One partition's rows may all be one order's, and a price list or a small count is often all one value.
+    is_still &= (np.abs(means - means[last_before(segments.seen)]) < _ROUNDING) & is_varied
+    is_habit = sum_before(is_still & ~np.roll(is_still, 1, axis=0)).sum(axis=1) > 1
     for symptom, hits in (
         (Symptom.ZEROS, finite - non_zero),
         (Symptom.NEGATIVES, (non_zero - signs) / 2),

@@ -18,6 +18,8 @@ from profiler.checks.evidence import unbanded
 from profiler.model.findings import Check, SeriesKey, Severity, Symptom
 from profiler.model.partitions import Bools, Floats
 
+_SIGN_SWING = 0.8  # in the mean sign, which runs from -1 to 1
+
 
 def moves(segments: Segments, measure: str) -> Iterator[Suspect]:
     watch, rhythm, seen = segments.watch(Check.VALUES, measure), segments.evidence.rhythm, segments.seen
@@ -37,6 +39,9 @@ def moves(segments: Segments, measure: str) -> Iterator[Suspect]:
     scores[places, kinds] = raw[places, kinds] / np.maximum(swing, 1)
     # Values that are scaled keep their spread, which a few odd rows do not.
     is_large &= variances <= tuning.SEGMENT_SPREAD * usual + tuning.SEGMENT_NOISE
+    # They keep their signs too, which delays on a stormy day do not.
+    signs = segments.split.measures[measure].signs * seen[:, None]
+    is_large &= ~(np.abs(ratio(signs, counts) - ratio(sum_before(signs, span), sum_before(counts, span))) > _SIGN_SWING)
     is_many = counts >= tuning.ENOUGH_FOR_A_SEGMENT
     is_many &= sum_before(is_many, span) >= tuning.DEPENDABLE * sum_before(seen, span)[:, None]
     # A member's single reading may be its own news.
