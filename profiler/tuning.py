@@ -171,3 +171,15 @@ ROUTINE_SCANS, RECENT_STEPS = 7, 60  # that are remembered, of changes to the pa
 STEPS_FOR_A_BAND, FEWEST_CHANGES = 3, 8  # before an untimed table's size and freshness are judged closely
 SIZE_LEARNED_AFTER = timedelta(days=14)  # a new size is then the normal one
 PATIENCE = 2.75  # times the longest pause: three missed loads, with room for a scan that starts early
+
+# What must add up. Lower values trust more relations, and take a habit's exceptions for faults.
+MOST_ROUNDING = 0.02  # of a typical figure; a wider tolerance would let unrelated columns agree
+MOST_STRAYS, STRAY_PARTITION = 0.003, 0.02  # of all rows, and of one partition's, that may break what has held
+GROSS_BREAK = 0.3  # of a partition's rows, for an error
+
+# Parents and children. Longer waits raise fewer alarms on rows that are on their way, and speak later.
+WAIT_MARGIN = 1.5  # times the delay in which all but one child in 200 came
+MOST_CHILDREN = 100  # for each parent; more are facts about a dimension
+MIN_CHILDLESS_RISE, MIN_CHILDREN_CHANGE = 0.03, 0.12
+PARENT_OVERDUE = timedelta(hours=30)  # a nightly load and its grace, beyond the parent's own lag
+STALE_TOGETHER = timedelta(days=1)  # between two tables' last rows, for one cause

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from profiler.api.pipeline import Progress, scanning
+from profiler.api.scan import reviewed
 from profiler.config import values
 from profiler.config.editing import editing, read_yaml_text, write_atomically
 from profiler.config.emitting import setting
@@ -21,6 +22,7 @@ from profiler.config.splice import with_entries
 from profiler.model.errors import UsageError
 from profiler.model.findings import Check, Finding, Incident, Severity, Symptom
 from profiler.model.privacy.secrets import masked_url
+from profiler.model.result import ScanResult
 from profiler.state.accepted import size
 
 
@@ -67,10 +69,16 @@ def _look_up(id: str, spec: Spec, progress: Progress | None) -> list[Finding]:
             if found := _named(id, memory.incidents()):
                 return found
     with scanning(replace(spec, dry_run=False), progress=progress) as run:
-        if found := _named(id, run.result.incidents):
+        if found := _named(id, _reported(id, run.result, spec)):
             return found
     failure = next((f" {table.error}" for table in run.result.tables if table.error), "")
     raise UsageError(f"No finding or incident has the id {id!r}. Pass the options of the scan that showed it.{failure}")
+
+
+def _reported(id: str, result: ScanResult, spec: Spec) -> list[Incident]:
+    """With an incident that several tables share, each finding as it is before any acceptance."""
+    shared = {it.id for incident in reviewed(result, spec).incidents if incident.id == id for it in incident.findings}
+    return [replace(it, id=id) if it.lead.id in shared else it for it in result.incidents]
 
 
 def _named(id: str, incidents: Sequence[Incident]) -> list[Finding]:
@@ -82,8 +90,8 @@ def _entries(findings: Sequence[Finding], terms: dict[str, Any], reason: str) ->
     """One for each kind of finding, so that orphans on a hundred scattered days are one entry."""
     kinds: dict[tuple[Any, ...], list[Finding]] = {}
     for finding in findings:
-        kind = (finding.check, finding.columns, finding.symptom, finding.segment, finding.parent, not finding.start)
-        kinds.setdefault(kind, []).append(finding)
+        kind = (finding.table, finding.check, finding.columns, finding.symptom, finding.segment, finding.parent)
+        kinds.setdefault((*kind, finding.rule, not finding.start), []).append(finding)
     entries = []
     for alike in kinds.values():
         first = min(alike, key=lambda finding: finding.start.timestamp() if finding.start else 0)
@@ -100,6 +108,7 @@ def _entries(findings: Sequence[Finding], terms: dict[str, Any], reason: str) ->
             "symptom": first.symptom,
             "segment": first.segment,
             "parent": first.parent,
+            "rule": first.rule,
             "start": first.start and _written(first.start),
             "end": _written(end) if end and not has_no_end else None,
             **terms,

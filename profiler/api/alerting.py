@@ -12,7 +12,7 @@ from profiler.model.errors import UsageError
 from profiler.model.result import ScanResult, TableResult
 from profiler.model.wording import counted
 from profiler.report.alerts.courier import Courier
-from profiler.state.alerts import EVERY_TABLE, Alert, active_alerts, is_routed
+from profiler.state.alerts import EVERY_TABLE, Alert, active_alerts, is_routed, once_each
 
 if TYPE_CHECKING:
     from profiler.state.outbox import Outbox
@@ -47,7 +47,7 @@ def send_active(result: ScanResult, routes: Sequence[Route]) -> list[str]:
     """Without state nothing shows what was sent before, so every active incident is announced."""
     courier, alerts, notes = Courier(), active_alerts(result), []
     for number, route in enumerate(routes, start=1):
-        due = [alert for alert in alerts if is_routed(alert, route)]
+        due = once_each([alert for alert in alerts if is_routed(alert, route)])
         sent: list[Alert] = []
         problems = courier.deliver(route, due, set(), sent.append)
         notes += _notes(number, route, len(sent), problems, len(due) - len(sent), "")

@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from threading import Lock
 from typing import TypeVar, TypeVarTuple
 
-from profiler.api.table_scan import conclude, draft
+from profiler.api.relations import with_parents
+from profiler.api.table_scan import Draft, conclude, draft, with_relations
 from profiler.config.spec import Spec
 from profiler.config.tables import absent_tables, check_usage, configured, settings_for
 from profiler.incidents.grouping import ranked
 from profiler.incidents.linking import linked
 from profiler.infer.keys.targets import likely_parents
+from profiler.measure.borrowing import lacks_a_time, lender, placed_in_time, with_time_of
+from profiler.measure.families import read_family
+from profiler.measure.keys import TableKeys
 from profiler.measure.survey import Survey
 from profiler.model.errors import TableError
+from profiler.model.families import Family
+from profiler.model.findings import Incident
 from profiler.model.isolation import isolated
 from profiler.model.limits import check_columns
 from profiler.model.result import ScanResult, TableResult
-from profiler.model.table import Table
+from profiler.model.table import ForeignKey, Table
 from profiler.sources.catalog import open_sources
 from profiler.sources.engine import Listing
 from profiler.state.memory import Memory
@@ -42,8 +48,10 @@ class Run:
 
 
 @contextmanager
-def scanning(spec: Spec, memory: Memory | None = None, progress: Progress | None = None) -> Iterator[Run]:
-    """Scan, and keep the sources open for as long as the caller needs them."""
+def scanning(
+    spec: Spec, memory: Memory | None = None, progress: Progress | None = None, borrows: bool = True
+) -> Iterator[Run]:
+    """Scan, and keep the sources open for as long as the caller needs them. A child `borrows` its parent's time."""
     with open_sources(spec) as listings:
         engines = list({id(listing.engine): listing.engine for listing in listings}.values())
         withheld: list[str] = []
@@ -52,7 +60,7 @@ def scanning(spec: Spec, memory: Memory | None = None, progress: Progress | None
         with ThreadPoolExecutor(spec.jobs or DEFAULT_JOBS) as pool:
             pipeline = _Pipeline(spec, listings, memory or Memory(), pool, progress)
             try:
-                result = pipeline.run()
+                result = pipeline.run(borrows)
             except BaseException:
                 pool.shutdown(wait=False, cancel_futures=True)
                 for engine in engines:
@@ -68,11 +76,13 @@ class _Pipeline:
         self.spec, self.listings, self.memory, self.pool, self.progress = spec, listings, memory, pool, progress
         self.selected = [listing for listing in listings if listing.selected]
         self.surveys: dict[str, Survey] = {}
+        self.keys: dict[str, TableKeys] = {}
+        self.families: dict[str, list[Family]] = {}
         self.errors: dict[str, str] = {}
         self._steps_done = 0
         self._lock = Lock()
 
-    def run(self) -> ScanResult:
+    def run(self, borrows: bool) -> ScanResult:
         self.errors |= absent_tables(self.spec, [listing.name for listing in self.listings])
         tables = self._load(self.selected)
         if len(tables) == len(self.selected):
@@ -81,14 +91,22 @@ class _Pipeline:
         if len(self.surveys) == len(self.selected):  # again, now that their fields are known
             check_usage(self.spec, [survey.scope.table for survey in self.surveys.values()])
         # Scoring one table overlaps with the key queries of all.
-        drafts = [self.pool.submit(self._step, s.name, draft, s, self.spec, self.memory) for s in self.surveys.values()]
+        own = dict(self.surveys)
+        timeless = [name for name, survey in own.items() if borrows and len(self.listings) > 1 and lacks_a_time(survey)]
+        drafts = [self._draft(name) for name in own if name not in timeless]
         self._survey(self._load(self._parents()))
-        keys = self.memory.keys(list(self.surveys.values()), self.pool)
+        self.keys = self.memory.keys(list(self.surveys.values()), self.pool)
+        self._lend_times(timeless)
+        drafts += [self._draft(name) for name in timeless if name not in self.errors]
         scopes = {name: survey.scope for name, survey in self.surveys.items()}
         drafted = {it.survey.name: it for future in drafts if (it := future.result())}
-        finished = self.pool.map(
-            lambda name: self._step(name, conclude, drafted[name], keys[name], scopes, self.spec, self.memory), drafted
-        )
+
+        def finish(name: str) -> tuple[TableResult, list[Incident]]:
+            families = self.families[name] if name in self.families else self._families(name)
+            found = with_parents(own[name], drafted[name].result, families, self.surveys)
+            return conclude(with_relations(drafted[name], found), self.keys[name], scopes, self.spec, self.memory)
+
+        finished = self.pool.map(lambda name: self._step(name, finish, name), drafted)
         scanned = [table for table in finished if table]
         unselected = {listing.name for listing in self.listings if not listing.selected}
         results = [table for table, _ in scanned] + [self._failed(name) for name in self.errors.keys() - unselected]
@@ -99,6 +117,34 @@ class _Pipeline:
         return ScanResult(
             self.spec.as_of, tuple(sorted(results, key=lambda table: table.name)), ranked(incidents), tuple(notes)
         )
+
+    def _draft(self, name: str) -> Future[Draft | None]:
+        return self.pool.submit(self._step, name, draft, self.surveys[name], self.spec, self.memory)
+
+    def _foreign_keys(self, name: str) -> list[ForeignKey]:
+        keys = (check.key for check in self.keys[name].checks)
+        return [key for key in keys if isinstance(key, ForeignKey) and key.parent in self.surveys]
+
+    def _families(self, name: str) -> list[Family]:
+        found = (read_family(self.surveys[name], key, self.surveys[key.parent]) for key in self._foreign_keys(name))
+        return [family for family in found if family]
+
+    def _lend_times(self, names: Sequence[str]) -> None:
+        """Parents first, so that a list within a list has a time to borrow."""
+        while names:
+            ready = [
+                it for it in names if all(key.parent == it or key.parent not in names for key in self._foreign_keys(it))
+            ]
+            ready = ready or list(names)
+            list(self.pool.map(lambda name: self._step(name, self._lend_time, name), ready))
+            names = [name for name in names if name not in ready]
+
+    def _lend_time(self, name: str) -> None:
+        child, families = self.surveys[name], self.families.setdefault(name, self._families(name))
+        if key := lender(child, families, self.surveys):
+            table, settings = with_time_of(child, self.keys[name], key, self.surveys[key.parent])
+            self.surveys[name] = self.memory.survey(child.engine, table, settings, self.spec, True)
+            self.keys[name] = placed_in_time(self.keys[name], self.surveys[name], self.surveys)
 
     def _load(self, listings: Sequence[Listing]) -> list[tuple[Listing, Table]]:
         def load(listing: Listing) -> Table:

@@ -12,6 +12,7 @@ from profiler.api.pipeline import Progress, scanning
 from profiler.config.option_table import ScanOptions
 from profiler.config.options import build_spec, read_flags
 from profiler.config.spec import Spec
+from profiler.incidents.connectors import with_connectors
 from profiler.model.errors import UsageError
 from profiler.model.privacy.secrets import masked, secrets_in
 from profiler.model.result import ScanResult
@@ -83,7 +84,7 @@ def _scan(spec: Spec, progress: Progress | None) -> Scan:
     if spec.state and not spec.dry_run:
         return Scan(**vars(_scan_with_state(spec, progress)), fail_on=spec.fail_on)
     with scanning(spec, progress=progress) as run:
-        result = with_accepted(run.result, spec)
+        result = reviewed(run.result, spec)
     if spec.alert and not spec.dry_run:
         from profiler.api.alerting import send_active
 
@@ -102,10 +103,14 @@ def _scan_with_state(spec: Spec, progress: Progress | None) -> ScanResult:
             listed = {listing.name for listing in run.listings}
         if skipped:
             alerts = ", and no alert was sent" if spec.alert else ""
-            return _noted(with_accepted(run.result, spec), f"The state was not used or changed{alerts}: {skipped}.")
-        result = with_accepted(memory.with_absences(run.result, listed), spec)
+            return _noted(reviewed(run.result, spec), f"The state was not used or changed{alerts}: {skipped}.")
+        result = reviewed(memory.with_absences(run.result, listed), spec)
         memory.save(result, listed)
         return _noted(result, *send_waiting(memory.outboxes))
+
+
+def reviewed(result: ScanResult, spec: Spec) -> ScanResult:
+    return with_connectors(with_accepted(result, spec))
 
 
 def _noted(result: ScanResult, *notes: str) -> ScanResult:

@@ -43,7 +43,7 @@ def suggest(*sources: Any, progress: Progress | None = None, **options: Unpack[S
         # Before the scan, so that a slip costs neither its time nor the user's own YAML.
         refusal = "was not written by dqprofile suggest. Use --merge, or another --out."
         check_replaceable(out, _is_suggestion, refusal)
-    with scanning(spec, progress=progress) as run:
+    with scanning(spec, progress=progress, borrows=False) as run:  # a dbt test reads the table as it is
         locations = _locations(run, contents, spec.options["source_name"], in_place)
         made = _suggestions(run, spec, contents, locations, is_flat)
     if contents and check:
@@ -96,13 +96,16 @@ def _suggestions(
 ) -> Suggestions:
     plans: list[Plan] = []
     failures = [(table.name, table.error) for table in run.result.tables if table.error]
+    references = {name: location.reference for name, location in locations.items()}
     for table in (table for table in run.result.tables if not table.error):
         its_findings = [finding for finding in run.result.findings if finding.table == table.name]
-        context = Context(table, run.surveys, its_findings, spec, spec.options["horizon"], bool(spec.options["all"]))
+        horizon, everything = spec.options["horizon"], bool(spec.options["all"])
+        context = Context(table, run.surveys, its_findings, spec, horizon, everything, references)
         try:
             plans.append(plan_table(context, locations))
         except Exception as error:
             failures.append((table.name, reason_for(error)))
+    failures += [(table.name, error) for table in run.result.tables for error in table.failed_rules.values()]
     tests = [test for plan in plans for test in plan.tests]
     packages = missing_packages((test.macro for test in tests), contents, is_flat)
     parents = set() if contents else {test.parent for test in tests if test.parent} - {plan.name for plan in plans}

@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from threading import Lock
 
+from profiler.api.relations import Relations, within_table
 from profiler.checks import segments, timing
 from profiler.checks.contents.judge import has_contents_to_judge, with_contents
-from profiler.checks.evidence import CheckResult, Evidence
+from profiler.checks.evidence import CheckResult, Evidence, stated_severity
 from profiler.checks.exact import with_keys
 from profiler.checks.hourly_grain import judge_with_days
 from profiler.checks.judge import judge
 from profiler.checks.writes.deletes import mass_deletes
 from profiler.checks.writes.judge import has_no_steady_past, judge_writes, merged, with_bad_writes, with_whole_loads
-from profiler.config.spec import Spec
+from profiler.config.spec import Spec, TableSettings
 from profiler.incidents.causes import explained
 from profiler.incidents.grouping import incidents_of
 from profiler.measure.columns import build_profile
@@ -31,7 +32,7 @@ from profiler.metrics.presence import PRESENT
 from profiler.model import wording
 from profiler.model.calendar import Grain, moment_at
 from profiler.model.errors import TableError
-from profiler.model.findings import Check, Incident, NotEvaluated, Symptom
+from profiler.model.findings import Check, Finding, Incident, NotEvaluated, Severity, Symptom
 from profiler.model.metric import READ, MetricKey
 from profiler.model.partitions import Partitions
 from profiler.model.profile import Aggregates
@@ -59,7 +60,7 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
     check_pass(survey, columns.aggregates)
     result = _described(survey, spec, columns.aggregates)
     checked = CheckResult(notes=_notes(survey, columns.aggregates))
-    for name, complaint in columns.failed.items():
+    for name, complaint in ((name, it) for name, it in columns.failed.items() if isinstance(name, str)):
         checks = (Check.NULLS, Check.VALUES) if name in survey.shape.measures else (Check.NULLS,)
         checked.not_evaluated += [
             NotEvaluated(check, (name,), f"the engine could not read it: {complaint}") for check in checks
@@ -72,7 +73,7 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
         )
     if partitions is None or survey.census.span is None:
         checked.add(_with_writes(CheckResult(), None, writes, spec))
-        return Draft(survey, result, checked)
+        return with_relations(Draft(survey, result, checked), within_table(survey, columns, None))
 
     evidence = _evidence(survey, partitions, columns.aggregates, spec)
     profile, complete, daily = evidence.profile, evidence.complete, evidence.profile
@@ -97,11 +98,14 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
     checked.notes += timing.unfinished_note(partitions, complete)
     silence = spec.as_of - partitions.start(len(partitions))
     is_old = silence > max(_OLD_EXTRACT, 6 * partitions.grain.length)
-    return Draft(
-        survey,
-        replace(result, profile=profile, complete=complete, country=evidence.country, is_old_extract=is_old),
-        checked,
-    )
+    result = replace(result, profile=profile, complete=complete, country=evidence.country, is_old_extract=is_old)
+    return with_relations(Draft(survey, result, checked), within_table(survey, columns, evidence))
+
+
+def with_relations(drafted: Draft, found: Relations) -> Draft:
+    drafted.checked.add(found.checked)
+    result = drafted.result
+    return replace(drafted, result=replace(result, held=(*result.held, *found.held), families=tuple(found.families)))
 
 
 def _evidence(survey: Survey, partitions: Partitions, columns: Aggregates, spec: Spec) -> Evidence:
@@ -136,11 +140,20 @@ def conclude(
     drafted.checked.not_evaluated += keys.not_evaluated
     result, findings = with_keys(drafted.result, drafted.checked, keys.checks, survey.census, survey.settings)
     result, findings = memory.review(survey, result, findings)
+    findings = [_as_stated(finding, survey.settings) for finding in findings]
     # An earlier scan may say more of a fault that this one sees too.
     findings = list(
         {(f.check, f.columns, f.symptom) if f.symptom is Symptom.UNTIMED else f: f for f in findings}.values()
     )
     return result, explained(incidents_of(result, findings), result, survey, scopes)
+
+
+def _as_stated(finding: Finding, settings: TableSettings) -> Finding:
+    """What is explained stays so, and a rule's own severity stands."""
+    stated = {rule.name for rule in (*settings.rules, *settings.metrics) if rule.severity}
+    severity = stated_severity(settings, finding.check, finding.columns)
+    is_kept = severity is None or finding.severity is Severity.INFO or finding.rule in stated
+    return finding if is_kept or severity is None else replace(finding, severity=severity)
 
 
 def _described(survey: Survey, spec: Spec, columns: Aggregates) -> TableResult:
@@ -164,6 +177,8 @@ def _described(survey: Survey, spec: Spec, columns: Aggregates) -> TableResult:
         rows_read=totals.get(MetricKey(READ), 0),
         owner=survey.settings.owner,
         tags=survey.settings.tags,
+        # The flag that gates nothing wins. Otherwise a table's own setting is the more particular.
+        fail_on=None if spec.fail_on == "never" and "fail_on" not in spec.yielding else survey.settings.fail_on,
     )
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
@@ -64,6 +65,11 @@ def rule_for(settings: TableSettings, check: Check, column: str = "", parts: int
         first("min_change"),
         bool(first("ignore")),
     )
+
+
+def stated_severity(settings: TableSettings, check: Check, columns: Sequence[str]) -> Severity | None:
+    layers = [*(settings.columns.get(name) for name in columns[:1]), settings.checks.get(check)]
+    return next((layer.severity for layer in layers if layer and layer.severity), None)
 
 
 def is_ignored(finding: Finding | NotEvaluated, settings: TableSettings) -> bool:
@@ -192,6 +198,14 @@ def unbanded(title: str, check: Check, column: str, observed: Floats, due: float
     """A chart on which exactly `due` is expected, or nothing if that is NaN."""
     line = np.full(len(observed), due)
     return Series(title, check, column, observed, line, line, line, is_share)
+
+
+def moved(series: Series, source: Partitions, target: Partitions) -> Series:
+    """The chart of one clock, on the partitions of another."""
+    places = source.indices_of(target.edges[:-1])
+    lines = (series.observed, series.expected, series.lower, series.upper)
+    observed, expected, lower, upper = (np.append(line, np.nan)[places] for line in lines)
+    return replace(series, observed=observed, expected=expected, lower=lower, upper=upper)
 
 
 def aged(severity: Severity, length: timedelta) -> Severity:

@@ -11,7 +11,7 @@ from profiler.checks.evidence import CheckResult, is_ignored
 from profiler.checks.keys.violations import KeyEvidence, violations
 from profiler.checks.nulls import key_nulls
 from profiler.config.spec import TableSettings
-from profiler.model.findings import KEY_CHECKS, Check, Finding, Severity
+from profiler.model.findings import KEY_CHECKS, Check, Finding, Severity, Symptom
 from profiler.model.profile import Census, KeyCheck
 from profiler.model.result import TableResult
 from profiler.model.table import ForeignKey, PrimaryKey
@@ -38,7 +38,7 @@ def with_keys(
         finding
         for finding in result.findings
         if not _is_superseded(finding, exact.findings)
-        and (finding.check is not Check.VALUES or finding.columns[0] not in in_keys)
+        and (finding.check is not Check.VALUES or finding.rule or finding.columns[0] not in in_keys)
     ]
     result.series = {
         key: s for key, s in result.series.items() if s.check is not Check.VALUES or s.column not in in_keys
@@ -79,5 +79,8 @@ def _is_superseded(finding: Finding, exact: Sequence[Finding]) -> bool:
 def _wait(finding: Finding, table: TableResult) -> timedelta:
     """A column that fills in later is judged that much later, so its window is that much older."""
     is_by_age = finding.clock is None and not table.shape.is_by_last_write
-    is_withheld = finding.check in (Check.NULLS, Check.VALUES) and finding.columns and finding.series and is_by_age
-    return table.shape.wait(finding.check, finding.columns[0]) if is_withheld else timedelta()
+    if finding.is_by_parent:
+        family = next(it.family for it in table.families if it.family.key.parent == finding.parent)
+        return timedelta(seconds=(family.first_wait if finding.symptom is Symptom.CHILDLESS else family.last_wait) or 0)
+    is_withheld = finding.check in (Check.NULLS, Check.VALUES) and finding.series and is_by_age
+    return max((table.shape.wait(finding.check, name) for name in finding.columns if is_withheld), default=timedelta())

@@ -18,7 +18,7 @@ def check(table: TableResult, census: Census) -> CheckResult:
 
     if census.rows == 0:
         report(Check.ROW_COUNT, Severity.ERROR, Symptom.EMPTY, 0, "the table is empty")
-    elif table.shape.time:
+    elif table.shape.time and not (table.table and table.table.borrowed):  # else they are orphans, or the parent's
         name = table.shape.time.column
         unit = ". They may be in another unit" if table.shape.time.encoding.startswith("epoch") else ""
         if census.span is None:

@@ -37,7 +37,7 @@ def run_scan(
         for out in formats:
             write("\n\n".join([DRY_RUN_HEADING, *statements]) + "\n", out)
         _tell_failures(outline.failures)
-        return 2 if outline.failed else 0
+        return 2 if outline.failures else 0
     is_printed = formats.get(None) == "terminal"
     if not is_printed:
         for out, name in formats.items():

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from profiler.config import values
 from profiler.config.document import Document, is_word
+from profiler.config.invariants import invariant
 from profiler.config.option_table import LOCATION, SCAN_OPTIONS, TOP_OR_TABLE
 from profiler.config.schema import BadEntry, entries, named, readers_of, section, several
 from profiler.config.spec import Acceptance, Route, TableSettings, Tuning
 from profiler.config.values import VARIABLE, expanded
 from profiler.model.findings import Check, Severity
+from profiler.model.invariants import Rule
 from profiler.model.table import ForeignKey, Origin, PrimaryKey
 
 DEFAULT_PATH = Path("dqprofile.yml")
@@ -24,7 +26,13 @@ FORMAT_VERSION = 1
 _LOCATIONS = {"source": values.names} | {name: values.text for name, it in SCAN_OPTIONS.items() if it.file == LOCATION}
 _OPTIONS = {name: option.read for name, option in SCAN_OPTIONS.items() if option.file not in (None, LOCATION)}
 _OPTIONS |= {"include": values.names, "exclude": values.names}
-_WHEN_NONE: dict[str, Any] = {"time_column": False, "primary_key": False, "measures": (), "foreign_keys": ()}
+_WHEN_NONE: dict[str, Any] = {
+    "time_column": False,
+    "primary_key": False,
+    "measures": (),
+    "foreign_keys": (),
+    "invariants": (),
+}
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,7 @@ def parse_config(text: str, path: Path) -> ConfigFile:
     return ConfigFile(
         options={key: value for key, value in given.items() if key in _OPTIONS},
         locations={key: file for key in _LOCATIONS if key in given},
-        tables=given.get("tables", {}),
+        tables={name: _with_places(settings, file, name) for name, settings in given.get("tables", {}).items()},
         places={name: file.place("tables", name) for name in given.get("tables", ())},
         accepted=given.get("accepted", ()),
         routes=given.get("alerts", ()),
@@ -76,10 +84,37 @@ def _table(entry: Any) -> TableSettings:
     }
     readers["primary_key"] = lambda value: bool(value) and PrimaryKey(values.names(value), Origin.CONFIGURED)
     rest = entries(entry) | dict.fromkeys(none)
-    given = none | section(rest, readers, foreign_keys=several(_foreign_key), checks=_checks, columns=named(_tuning))
+    lists = {"foreign_keys": _foreign_key, "invariants": invariant, "rules": _rule, "metrics": _metric}
+    nested = {key: several(read) for key, read in lists.items()}
+    given = none | section(rest, readers, (), checks=_checks, columns=named(_tuning), **nested)
+    names = [it.name.casefold() for key in ("rules", "metrics") for it in given.get(key, ())]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise BadEntry(f"two of its rules and metrics are called {twice!r}.")
     # Otherwise a wrong key that the user deletes from the list would be inferred again.
     given.setdefault("infer_foreign_keys", "foreign_keys" not in given)
+    given.setdefault("infer_invariants", "invariants" not in given)
     return TableSettings(**given)
+
+
+def _rule(entry: Any, key: str = "must") -> Rule:
+    readers = {"name": values.text, key: values.text, "severity": values.choice(Severity)}
+    given = section(entry, readers, required=("name", key))
+    return Rule(given["name"], given[key].strip(), key != "must", given.get("severity"))
+
+
+def _metric(entry: Any) -> Rule:
+    return _rule(entry, "sql")
+
+
+def _with_places(settings: TableSettings, file: Document, table: str) -> TableSettings:
+    """Bad SQL shows only once an engine has run it."""
+    placed: dict[str, Any] = {
+        key: tuple(
+            replace(it, place=file.place("tables", table, key, n)) for n, it in enumerate(getattr(settings, key))
+        )
+        for key in ("rules", "metrics")
+    }
+    return replace(settings, **placed)
 
 
 def _checks(entry: Any) -> dict[str, Tuning]:

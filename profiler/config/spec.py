@@ -16,6 +16,7 @@ from typing import Annotated, Any, Literal
 from profiler.config.values import FailOn, Sensitivity, fraction, last_moment, period
 from profiler.model.calendar import Grain
 from profiler.model.findings import Check, Severity
+from profiler.model.invariants import Invariant, Rule
 from profiler.model.landing import TableKind
 from profiler.model.loaders import BOOKKEEPING_TABLES
 from profiler.model.table import ForeignKey, PrimaryKey
@@ -39,6 +40,7 @@ class Tuning:
     direction: Direction | None = None
     min_change: Annotated[float | None, fraction] = None  # relative, but a difference of shares for nulls
     ignore: bool | None = None
+    severity: Severity | None = None
     show_values: bool | None = None  # of a column
 
 
@@ -60,6 +62,11 @@ class TableSettings:
     primary_key: PrimaryKey | Literal[False] | None = None
     foreign_keys: tuple[ForeignKey, ...] = ()
     infer_foreign_keys: bool = True
+    invariants: tuple[Invariant, ...] = ()
+    infer_invariants: bool = True
+    rules: tuple[Rule, ...] = ()
+    metrics: tuple[Rule, ...] = ()
+    fail_on: FailOn | None = None
     measures: tuple[str, ...] | None = None
     segment: tuple[str, ...] = ()
     country: str | None = None
@@ -82,6 +89,7 @@ class Acceptance:
     symptom: str | None = None
     segment: str | None = None
     parent: str | None = None
+    rule: str | None = None
     start: datetime | None = None
     end: datetime | None = None
     until: Annotated[datetime | None, last_moment] = None  # exclusive

@@ -151,6 +151,9 @@ def _overlaid(under: TableSettings, over: TableSettings) -> TableSettings:
     restated = {key.columns for key in over.foreign_keys}
     kept = [key for key in under.foreign_keys if over.infer_foreign_keys and key.columns not in restated]
     changes["foreign_keys"] = (*kept, *over.foreign_keys)
+    changes["invariants"] = (*(under.invariants if over.infer_invariants else ()), *over.invariants)
+    for name in ("rules", "metrics"):
+        changes[name] = tuple({it.name: it for it in (*getattr(under, name), *getattr(over, name))}.values())
     changes["tags"] = tuple(dict.fromkeys(under.tags + over.tags))
     return replace(under, **changes)
 
@@ -162,6 +165,7 @@ def column_names(settings: TableSettings) -> list[str]:
         *(settings.measures or ()),
         *settings.segment,
         *(settings.entity_key or ()),
+        *(column for invariant in settings.invariants for column in invariant.columns),
     ]
     return [name for name in [*named, *(column for key in keys for column in key.columns)] if name]
 
@@ -192,6 +196,8 @@ def _fitted(settings: TableSettings, table: Table) -> TableSettings:
     changes["foreign_keys"] = tuple(
         replace(key, columns=found(key.columns)) for key in settings.foreign_keys if all(map(table.find, key.columns))
     )
+    fitting = (it for it in settings.invariants if all(map(table.find, it.columns)))
+    changes["invariants"] = tuple(it.respelled(table.require) for it in fitting)
     tunings: dict[str, Tuning] = {}
     for pattern in sorted(settings.columns, key=lambda pattern: bool(table.find(pattern))):
         for column in _columns_matching(pattern, table):

@@ -41,6 +41,7 @@ class Context:
     spec: Spec
     asked_horizon_days: int
     everything: bool  # --all
+    references: Mapping[str, str]  # by which a test names each table
     origin: Context | None = None  # the same table by its time axis, where this is by its write time
 
     @property

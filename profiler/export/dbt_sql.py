@@ -84,6 +84,13 @@ class DbtSql:
         """One text for the columns of a key."""
         return JOINED.join(self.dialect.as_text(self.text_sql(name)) for name in names)
 
+    def matched_sql(self, own: Sequence[str], parent: DbtSql, theirs: Sequence[str]) -> tuple[str, str]:
+        """A foreign key and its parent's, each as one value of the same type."""
+        kinds = self.text_kind(own[0]), parent.text_kind(theirs[0])
+        if len(own) > 1 or not (kinds[0] is kinds[1] or all(kind.is_number for kind in kinds)):
+            return self.joined_sql(own), parent.joined_sql(theirs)
+        return self.text_sql(own[0]), parent.text_sql(theirs[0])
+
     def number_sql(self, column: str, kind: Kind) -> str:
         """A measure may hold its numbers as text."""
         return self.value_sql(column) if kind.is_number else self.dialect.as_float(self.value_sql(column))

@@ -36,7 +36,7 @@ class Facts:
 
 def read_facts(survey: Survey, everything: bool) -> Facts:
     """What the engine cannot read goes unanswered, and so untested."""
-    survey = replace(survey, scope=survey.live_scope)
+    survey = replace(survey, scope=survey.scope.live)
     asked = {_question(survey, key): key for key in _keys(survey, everything)}
     wanted = {question: [question] for question in asked}
     where = history_filter(survey) if survey.keys_since is not None else ()

@@ -6,20 +6,24 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from profiler.checks.evidence import stated_severity
 from profiler.export.context import Context
 from profiler.export.project.coverage import duplicates
 from profiler.export.project.dbt_location import DbtLocation, fingerprint, slug
 from profiler.export.rules.categories import category_tests
 from profiler.export.rules.extras import extra_tests
+from profiler.export.rules.families import family_tests
 from profiler.export.rules.gaps import gap_tests
+from profiler.export.rules.invariants import invariant_tests
 from profiler.export.rules.keys import key_tests
 from profiler.export.rules.nulls import null_tests
+from profiler.export.rules.own import own_tests
 from profiler.export.rules.parsing import parsing_tests
 from profiler.export.rules.recency import recency_tests
 from profiler.export.rules.row_count import row_count_tests
 from profiler.export.rules.values import value_tests
 from profiler.export.suggestion import Freshness, Omission, Suggestion
-from profiler.model.findings import Check
+from profiler.model.findings import Check, Severity
 from profiler.sources.dbt.nodes import OWN_PREFIX, DeclaredTest
 
 Rule = Callable[[Context], Iterator[Suggestion | Omission | Freshness]]
@@ -30,6 +34,9 @@ RULES: tuple[Rule, ...] = (
     gap_tests,
     value_tests,
     key_tests,
+    invariant_tests,
+    family_tests,
+    own_tests,
     null_tests,
     parsing_tests,
     category_tests,
@@ -60,7 +67,7 @@ def plan_table(context: Context, locations: Mapping[str, DbtLocation]) -> Plan:
     made = [item for rule in RULES for item in rule(context)]
     written = [test for test in (location.node.tests if location.node else ()) if not test.is_own]
     tests = [
-        _pointed(test, locations)
+        _as_stated(_pointed(test, locations), context)
         for test in made
         if isinstance(test, Suggestion)
         and not context.ignores(test.check, test.columns)
@@ -75,8 +82,14 @@ def plan_table(context: Context, locations: Mapping[str, DbtLocation]) -> Plan:
     return Plan(context, location, _named(tests, location), omissions, freshness)
 
 
+def _as_stated(test: Suggestion, context: Context) -> Suggestion:
+    stated = test.check is not Check.RULE and stated_severity(context.survey.settings, test.check, test.columns)
+    severity = Severity.WARN if context.survey.settings.fail_on == "never" else stated or test.severity
+    return replace(test, severity=Severity.WARN if severity is Severity.INFO else severity)
+
+
 def _pointed(test: Suggestion, locations: Mapping[str, DbtLocation]) -> Suggestion:
-    if test.parent is None:
+    if test.check is not Check.RELATIONSHIPS or test.parent is None:
         return replace(test, purpose=slug(test.purpose))
     parent = locations[test.parent]
     return replace(test, purpose=f"in_{slug(parent.name)}", arguments={"to": parent.reference, **test.arguments})

@@ -35,12 +35,13 @@ class Suggestion:
     column_sql: str | None = None  # its `column_name`, for macros that take one
     arguments: Mapping[str, Any] = field(default_factory=dict)
     where: str | None = None  # plain SQL, for dbt's own tests, which take no `row_condition`
-    parent: str | None = None  # the table that a relationship points to
+    parent: str | None = None  # the other table that it reads
     severity: Severity = Severity.ERROR
     refresh_by: date | None = None
     threshold: Threshold | None = None
     widened: str | None = None  # why
     fails_now: str | None = None  # why
+    is_opaque: bool = False  # its columns cannot be read back from its SQL
     is_extra: bool = False  # proposed only under --all
     name: str = ""
 

@@ -68,7 +68,7 @@ def _can_break_down(lead: Finding, table: TableResult) -> bool:
         and lead.series is not None
         and lead.start is not None
         and lead.segment is None
-        and not lead.is_detail
+        and not (lead.is_detail or lead.is_by_parent or lead.rule)
         and not (
             lead.columns and lead.series.view.startswith("written") and lead.columns[0] in table.shape.settles_after
         )

@@ -9,13 +9,13 @@ from hashlib import sha256
 
 from profiler.incidents.summary import summarise
 from profiler.model.calendar import Grain
-from profiler.model.findings import KEY_CHECKS, Check, Finding, Incident, Severity, Symptom
+from profiler.model.findings import Check, Finding, Incident, Severity, Symptom
 from profiler.model.result import TableResult
 
 # Causes before their effects.
 _PRECEDENCE = (
     Check.SCHEMA, Check.RECENCY, Check.PRIMARY_KEY, Check.RELATIONSHIPS,
-    Check.COMPLETENESS, Check.ROW_COUNT, Check.NULLS, Check.VALUES,
+    Check.COMPLETENESS, Check.ROW_COUNT, Check.NULLS, Check.VALUES, Check.RULE,
 )  # fmt: skip
 _HOURLY_PAUSE = 12
 _LONGEST_REACH = 5000  # partitions: a table may have been stale for years
@@ -30,8 +30,8 @@ def incidents_of(table: TableResult, findings: Iterable[Finding]) -> list[Incide
     # Timed findings by the partitions that they touch, so that each is compared with its neighbours only.
     nearby: dict[int, list[tuple[Finding, list[Finding]]]] = {}
     for finding in sorted(findings, key=_order):
-        if finding.check in KEY_CHECKS:
-            group = groups.setdefault((finding.check, finding.columns, finding.parent), [])
+        if finding.is_standing:
+            group = groups.setdefault((finding.check, finding.columns, finding.parent, finding.rule), [])
         else:
             neighbours = (
                 pair for place in _places(finding, step, 2 + _pause(step) // step) for pair in nearby.get(place, ())
@@ -50,6 +50,7 @@ def _order(finding: Finding) -> tuple[object, ...]:
     precedence = _PRECEDENCE.index(Check.VALUES if finding.symptom is Symptom.HOURS_GAP else finding.check)
     return (
         finding.is_detail and finding.symptom is not Symptom.GAP,
+        finding.is_by_parent or finding.rule is not None,
         precedence if finding.symptom is not Symptom.UNPARSED else _PRECEDENCE.index(Check.NULLS) - 0.5,  # its cause
         finding.segment is not None and finding.check not in _ABSENCES,
         start,
@@ -76,6 +77,10 @@ def _follows(finding: Finding, cause: Finding, step: timedelta) -> bool:
         return False
     overlaps = finding.start < cause.end and cause.start < finding.end
     together = overlaps and abs(finding.start - cause.start) <= step
+    if Check.RULE in (finding.check, cause.check):  # users expect to see their own by name
+        return False
+    if overlaps and (finding.is_by_parent or finding.symptom is Symptom.BROKEN) and _upsets(cause, finding):
+        return True
     is_same_series = (finding.check, finding.columns, finding.segment) == (cause.check, cause.columns, cause.segment)
     if is_same_series and max(finding.start - cause.end, cause.start - finding.end) <= _pause(step):
         return True
@@ -108,6 +113,12 @@ def _follows(finding: Finding, cause: Finding, step: timedelta) -> bool:
     return together and (finding.check is cause.check or shares_column or finding.severity is not Severity.ERROR)
 
 
+def _upsets(cause: Finding, relation: Finding) -> bool:
+    """Lost or repeated rows upset what holds between rows, and a bad column what holds of it."""
+    is_of_rows = cause.check in (Check.PRIMARY_KEY, *_ABSENCES, Check.ROW_COUNT)
+    return (is_of_rows and relation.is_by_parent) or bool(set(cause.columns) & set(relation.columns))
+
+
 def _is_part_of(detail: Finding, cause: Finding) -> bool:
     """Rows that are lost or repeated change the mix of the rest, and one column has one fault at a time."""
     assert detail.end and cause.end
@@ -125,18 +136,19 @@ def _pause(step: timedelta) -> timedelta:
 
 def _incident(table: TableResult, group: Sequence[Finding]) -> Incident:
     cause = group[0]
-    if cause.check in KEY_CHECKS:
-        identity = _id(cause.table, cause.check, cause.columns, cause.parent)
+    if cause.is_standing:
+        identity = _id(cause.table, cause.check, cause.columns, cause.parent, *filter(None, [cause.rule]))
     elif cause.check in _ABSENCES and cause.start:
         # A stale table that resumes leaves a gap, which is still the same incident.
         identity = _id(cause.table, "absent", cause.segment, _since(table, cause))
     else:
         identity = _id("incident", _finding_id(table, cause))
     findings = [replace(finding, id=_finding_id(table, finding), incident=identity) for finding in group]
-    if cause.check in KEY_CHECKS:
+    if cause.is_standing:
         findings.sort(key=lambda f: -f.end.timestamp() if f.end else 0)
     # What the contents add about the same column is the plainer account.
-    findings.sort(key=lambda f: not (f.is_detail and (f.columns, f.segment) == (cause.columns, cause.segment)))
+    if not (cause.is_by_parent or cause.rule):
+        findings.sort(key=lambda f: not (f.is_detail and (f.columns, f.segment) == (cause.columns, cause.segment)))
     findings.sort(key=lambda f: (f.check is not cause.check, -f.severity.rank))
     if cause.symptom is Symptom.FROZEN:
         findings.sort(key=lambda f: f.symptom is not Symptom.COPIES)
@@ -162,7 +174,9 @@ def _finding_id(table: TableResult, finding: Finding) -> str:
         else None
     )
     parts = (finding.table, finding.check, finding.columns, finding.parent, finding.segment, start, symptom)
-    return _id(*parts, *["detail"] * finding.is_detail)
+    return _id(
+        *parts, *["detail"] * finding.is_detail, *filter(None, [finding.rule, finding.is_by_parent and finding.symptom])
+    )
 
 
 def _id(*parts: object) -> str:

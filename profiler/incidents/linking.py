@@ -1,4 +1,4 @@
-"""Point orphans at the trouble in their parent table that may explain them."""
+"""Point an incident at the trouble in its parent table that may explain it."""
 
 from __future__ import annotations
 
@@ -26,6 +26,9 @@ def linked(incidents: Sequence[Incident]) -> list[Incident]:
 
     def link(incident: Incident) -> Incident:
         parent = incident.lead.parent
+        if incident.lead.is_by_parent:
+            theirs = (it for it in incidents if it.table == parent and _upsets_a_total(it.lead, incident.lead))
+            return replace(incident, related=tuple(it.id for it in theirs))
         culprits = [loss for loss in losses.get(parent or "", []) if _may_explain(loss.lead, incident)]
         if not culprits or parent == incident.table:
             return incident
@@ -40,3 +43,8 @@ def _may_explain(loss: Finding, orphans: Incident) -> bool:
     if loss.start is None or loss.end is None or orphans.start is None:
         return loss.active
     return loss.start - _SLACK <= orphans.start <= loss.end + _SLACK
+
+
+def _upsets_a_total(theirs: Finding, own: Finding) -> bool:
+    is_of_it = theirs.check is Check.VALUES and any(f"= {name} of " in (own.rule or "") for name in theirs.columns[:1])
+    return bool(is_of_it and theirs.start and own.start and abs(theirs.start - own.start) <= _SLACK)

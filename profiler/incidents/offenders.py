@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from profiler.checks.values.views import ALL_VIEWS
 from profiler.incidents.details import offending_details
+from profiler.incidents.relations import offending_relation
 from profiler.model.calendar import wall_second
 from profiler.model.findings import KEY_CHECKS, Check, Finding, Symptom
 from profiler.model.result import TableResult
@@ -18,13 +19,19 @@ from profiler.sql.scope import Scope
 def offending_rows(lead: Finding, table: TableResult, scopes: Mapping[str, Scope]) -> str | None:
     """None where the fault is rows that are not there."""
     scope = scope_of(lead, table, scopes[table.name])
+    if lead.is_by_parent or lead.rule:
+        return offending_relation(lead, table, scopes)
     if lead.is_detail:
         return offending_details(lead, table, scope)
     if lead.check is Check.PRIMARY_KEY:
         return causes.duplicate_rows(scope, lead.columns)
     if lead.check is Check.RELATIONSHIPS:
         key = next(key for key in table.shape.foreign_keys if (key.columns, key.parent) == (lead.columns, lead.parent))
-        return causes.orphan_rows(scope, key, scopes[key.parent]) if key.parent in scopes else None
+        since = next(check.waiting_since for check in table.keys if check.key == key)
+        settled = (
+            [f"CASE WHEN {scope.clock.since(since)} THEN 1 ELSE 0 END = 0"] if scope.clock and since is not None else []
+        )
+        return causes.orphan_rows(scope, key, scopes[key.parent], *settled) if key.parent in scopes else None
     if lead.check not in (Check.ROW_COUNT, Check.NULLS, Check.VALUES) or any(
         name not in scope.table.kinds for name in lead.columns
     ):

@@ -19,13 +19,19 @@ def summarise(table: TableResult, findings: Sequence[Finding]) -> str:
             if lead.written
             else summary
         )
+    if lead.is_standing:
+        more = wording.counted(sum(finding.observed or 0 for finding in others), "row")
+        return f"{lead.message}, and in {more} at other times" if others else lead.message
     if closer := closer_account(findings):
         others = [finding for finding in others if finding is not closer]
     same = [finding for finding in others if finding.check is lead.check]
     columns = list(dict.fromkeys(name for finding in same for name in finding.columns if name not in lead.columns))
     segments = list(dict.fromkeys(finding.segment for finding in same if finding.segment not in (None, lead.segment)))
     moved = dict.fromkeys(name for finding in others if finding.check is not lead.check for name in finding.columns)
-    sentences = [lead.message, *([f"Behind it, {closer.message}"] if closer else ())]
+    sentences = [
+        lead.message,
+        *([f"{'Behind it' if closer.is_detail else 'Also'}, {closer.message}"] if closer else ()),
+    ]
     columns = [name for name in columns if not closer or name not in closer.columns]
     if columns or segments:
         sentences.append(f"Likewise {wording.listed([*columns, *map(str, segments)])}")
@@ -35,16 +41,19 @@ def summarise(table: TableResult, findings: Sequence[Finding]) -> str:
 
 
 def closer_account(findings: Sequence[Finding]) -> Finding | None:
-    """What the contents show of the rows behind a total that moved: their segment, their copies or their clock."""
+    """What picks out the rows behind a total that moved: their segment, copies or clock, or what they break."""
     lead = findings[0]
     is_of_rows = lead.check in (Check.ROW_COUNT, Check.COMPLETENESS) and not lead.columns
 
     def explains(it: Finding) -> bool:
+        if it.is_by_parent or it.symptom is Symptom.BROKEN:
+            return it.check is lead.check
         if is_of_rows:
             return it.symptom in (Symptom.COPIES, Symptom.CLOCK, Symptom.GAP) or it.check is Check.ROW_COUNT
         return it.segment is not None and (it.check, it.columns) == (lead.check, lead.columns)
 
-    return None if lead.is_detail else next((it for it in findings[1:] if it.is_detail and explains(it)), None)
+    closer = (it for it in findings[1:] if (it.is_detail or it.is_by_parent or it.rule) and explains(it))
+    return None if lead.is_detail or lead.is_by_parent or lead.rule else next(closer, None)
 
 
 def _key_summary(table: TableResult, findings: Sequence[Finding]) -> str:

@@ -144,3 +144,4 @@ PEOPLE = word_set("""
     applicant player by who assigned
 """)
 FREE_TEXT = word_set("comment comments note notes message body remark remarks feedback bio")
+ENTRIES = frozenset({"entry", "journal", "transaction", "txn", "voucher"})

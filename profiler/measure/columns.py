@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from profiler.measure.aggregate import aggregate
+from profiler.measure.aggregate import Name, aggregate
+from profiler.measure.conditions import Subject, keys_of, rides_along, subjects
 from profiler.measure.survey import Survey
 from profiler.metrics import scanned_metrics
 from profiler.metrics.labels import LABEL
@@ -25,7 +26,7 @@ class ColumnPass:
     """Without a time axis there is the one slot 0."""
 
     aggregates: Aggregates
-    failed: dict[str, str] = field(default_factory=dict)  # column -> the engine's complaint
+    failed: dict[str | Subject, str] = field(default_factory=dict)  # with the engine's complaint
 
 
 def metrics_of(survey: Survey) -> dict[str, list[MetricKey]]:
@@ -39,6 +40,12 @@ def metrics_of(survey: Survey) -> dict[str, list[MetricKey]]:
     return {
         c.name: [key for metric in scanned_metrics() for key in keys(metric, c)] for c in survey.scope.table.columns
     }
+
+
+def pass_metrics(survey: Survey) -> dict[str | Subject, list[MetricKey]]:
+    """With the invariants and rules that ride along."""
+    riders = {it: keys_of(survey, it) for it in subjects(survey) if rides_along(survey, it)}
+    return dict([*metrics_of(survey).items(), *riders.items()])
 
 
 def _labels(survey: Survey, column: str, labels: list[str]) -> list[str]:
@@ -64,7 +71,7 @@ def history_filter(survey: Survey) -> list[str]:
 
 def read_columns(survey: Survey, share: float | None = None, only: Sequence[str] = ()) -> ColumnPass:
     """Measure a `share` of the rows, or all; `only` holds further SQL conditions."""
-    parts, failed = read_groups(survey, None, share, only)
+    parts, failed = read_groups(survey, None, share, only, pass_metrics(survey))
     return ColumnPass(parts.get(None) or Aggregates(np.empty(0, dtype=np.int64), {}), failed)
 
 
@@ -73,12 +80,14 @@ def read_groups(
     group: str | None,
     share: float | None,
     only: Sequence[str],
-    wanted: dict[str, list[MetricKey]] | None = None,
-) -> tuple[dict[str | None, Aggregates], dict[str, str]]:
-    """Aggregates for each value of the SQL expression `group`, and the columns that the engine rejected."""
-    scope, wanted = survey.scope, wanted or metrics_of(survey)
-    groups = [*([group] if group else []), *([scope.clock.slot(survey.slot_seconds)] if scope.clock else [])]
-    may_fail = min(_MOST_FAILING_COLUMNS, len(wanted) - 1)
+    wanted: Mapping[Name, list[MetricKey]],
+    slot: str | None = None,
+) -> tuple[dict[str | None, Aggregates], dict[Name, str]]:
+    """Aggregates for each value of the SQL expression `group`, and what the engine rejected."""
+    scope = survey.scope
+    groups = [*([group] if group else []), *([slot or scope.clock.slot(survey.slot_seconds)] if scope.clock else [])]
+    columns = sum(isinstance(name, str) for name in wanted)
+    may_fail = min(_MOST_FAILING_COLUMNS, max(columns - 1, 0)) + len(wanted) - columns
     answers, failed = aggregate(survey, wanted, groups, [*history_filter(survey), *only], share, may_fail)
     pieces: dict[str | None, list[Aggregates]] = {}
     for keys, rows in answers:

@@ -15,7 +15,7 @@ from profiler.infer.keys.primary import Claim, Nominee, single_nominees
 from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.keys.targets import Target
 from profiler.infer.names import is_identifier
-from profiler.measure.primary_key import find_primary_key
+from profiler.measure.primary_key import find_primary_key, may_be_chance
 from profiler.measure.resends import other_keys, with_arrivals
 from profiler.measure.survey import Survey
 from profiler.measure.violations import broken_rows, count_duplicates, count_orphans, longest_clean_share, rows_checked
@@ -101,7 +101,9 @@ class _Database:
 
     def _primary_key_with_arrivals(self, survey: Survey) -> KeyCheck | None:
         check = self._primary_key(survey)
-        return check and with_arrivals(survey, check)
+        if check and isinstance(check.key, PrimaryKey):
+            check = replace(with_arrivals(survey, check), may_be_chance=may_be_chance(survey, check.key))
+        return check
 
     def _primary_key(self, survey: Survey) -> KeyCheck | None:
         whole = replace(survey, plan=replace(survey.plan, keys_since=None)) if survey.plan.reads_whole_key else survey

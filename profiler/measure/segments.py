@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from profiler.measure.columns import history_filter, read_groups
+from profiler.measure.columns import history_filter, metrics_of, read_groups
 from profiler.measure.survey import Survey
 from profiler.model.metric import READ, ROWS, MetricKey
 from profiler.model.partitions import Partitions
@@ -23,7 +23,9 @@ def _segments_of(survey: Survey, partitions: Partitions, column: str) -> list[Se
     if not frequent:
         return []
     wanted = ", ".join(scope.dialect.text(label) for label, _ in frequent)
-    groups, _ = read_groups(survey, scope.label(column), None, [f"{scope.label(column)} IN ({wanted})"])
+    groups, _ = read_groups(
+        survey, scope.label(column), None, [f"{scope.label(column)} IN ({wanted})"], metrics_of(survey)
+    )
     segments = []
     # Not by size, which would give a segment a new name just as its rows stop coming.
     places = {label: place for place, (label, _) in enumerate(sorted(frequent), start=1)}

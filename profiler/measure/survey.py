@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
-from profiler.config.spec import Spec, TableSettings
+from profiler.config.spec import Spec, TableSettings, Tuning
 from profiler.config.tables import with_fields
 from profiler.infer.derived.table import with_derived_columns
+from profiler.infer.invariants import row_invariants
 from profiler.infer.landing.histories import ReadGroups
 from profiler.infer.privacy.series import is_series
 from profiler.infer.sample import Sample, read_sample
@@ -21,6 +22,7 @@ from profiler.measure.cost import ReadingPlan, affordable_census, reading_plan, 
 from profiler.measure.groups import read_whole_groups
 from profiler.model.calendar import DAY, HOUR, Grain
 from profiler.model.errors import TableError
+from profiler.model.findings import Check
 from profiler.model.limits import MAX_PARTITIONS
 from profiler.model.metric import ROWS, MetricKey
 from profiler.model.partitions import Floats, Ints, Partitions
@@ -59,12 +61,6 @@ class Survey:
         return self.census.rows
 
     @property
-    def live_scope(self) -> Scope:
-        """Without the rows that are marked as deleted."""
-        deleted = self.shape.landing.deleted
-        return replace(self.scope, without=tuple(dict.fromkeys(filter(None, (*self.scope.without, deleted)))))
-
-    @property
     def slot_seconds(self) -> int:
         return self.grain.slot_seconds if self.grain else DAY
 
@@ -98,6 +94,8 @@ def survey_table(
         table, settings = scope.table, with_fields(spec, scope.table, settings)
     read_groups = partial(read_whole_groups, engine, scope, sample, spec)
     shape = infer(scope, sample, settings, spec, read_groups)
+    shape = _with_invariants(shape, scope, sample, settings) if selected else shape
+    scope = replace(scope, deleted=shape.landing.deleted)
     whole, scope = scope, replace(scope, time=shape.time, without=shape.landing.unjudged if shape.time else ())
     census, counted_since = affordable_census(partial(count, engine, scope), scope, spec, settings.grain)
     if shape.time is None:
@@ -111,6 +109,24 @@ def survey_table(
     totals = engine.query(row_count(whole)) if scope.without and counted_since is None else []
     unjudged = sum(max(int(total) - census.rows, 0) for (total,) in totals)
     return Survey(engine, scope, settings, sample, shape, census, grain, plan, selected, is_live, share, unjudged)
+
+
+def _with_invariants(shape: Shape, scope: Scope, sample: Sample, settings: TableSettings) -> Shape:
+    if borrowed := scope.table.borrowed:  # it is the parent's to be judged by
+        shape = replace(
+            shape, landing=replace(shape.landing, own_columns=shape.landing.own_columns | {borrowed.column})
+        )
+    found = row_invariants(scope, sample, shape, open_columns(scope.table, shape, settings))
+    stated = [set(it.columns) for it in settings.invariants]
+    return replace(shape, invariants=(*settings.invariants, *(it for it in found if set(it.columns) not in stated)))
+
+
+def open_columns(table: Table, shape: Shape, settings: TableSettings) -> list[str]:
+    """Those among which invariants may be inferred."""
+    check = settings.checks.get(Check.VALUES, Tuning())
+    is_ignored = {name: own.ignore for name, own in settings.columns.items() if own.ignore is not None}
+    names = [it for it in table.kinds if it not in shape.landing.own_columns and not is_ignored.get(it, check.ignore)]
+    return names if settings.infer_invariants else []
 
 
 def partitions_of(survey: Survey) -> Partitions | None:

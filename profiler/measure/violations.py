@@ -4,16 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 
+from profiler import tuning
 from profiler.measure.consistency import LEAST_SHARE_SEEN, changed_during_scan
 from profiler.measure.survey import Survey
 from profiler.model import wording
-from profiler.model.calendar import ANCIENT, FUTURE, LATER, moment_at, wall_second
+from profiler.model.calendar import ANCIENT, DAY, FUTURE, LATER, moment_at, wall_second
 from profiler.model.profile import KeyCheck
-from profiler.model.table import ForeignKey, PrimaryKey
-from profiler.sql.keys import ROWS_SEEN, KeyRows, duplicates_by_slot, fits_bitmap, orphans_by_slot, with_rows_seen
+from profiler.model.table import ForeignKey, Kind, PrimaryKey
+from profiler.sql.keys import (
+    ROWS_SEEN,
+    WAITING,
+    KeyRows,
+    duplicates_by_slot,
+    fits_bitmap,
+    is_just_past,
+    orphans_by_slot,
+    with_rows_seen,
+)
 
 LARGE_TABLE = 100_000
 _MOST_ROWS_RECOUNTED = 10_000
@@ -29,7 +41,7 @@ def key_rows(survey: Survey, columns: Sequence[str]) -> KeyRows:
         and values.quantile(0.99) - values.quantile(0.01) <= _RANGE_PER_ROW * survey.rows
     )
     is_large = survey.rows >= LARGE_TABLE
-    return KeyRows(survey.live_scope, tuple(columns), survey.slot_seconds, survey.keys_since, is_large, is_dense)
+    return KeyRows(survey.scope.live, tuple(columns), survey.slot_seconds, survey.keys_since, is_large, is_dense)
 
 
 def count_duplicates(survey: Survey, key: PrimaryKey) -> KeyCheck:
@@ -38,8 +50,27 @@ def count_duplicates(survey: Survey, key: PrimaryKey) -> KeyCheck:
 
 
 def count_orphans(survey: Survey, key: ForeignKey, parent: Survey) -> KeyCheck:
-    rows = key_rows(survey, key.columns)
-    return _check(survey, key, rows, orphans_by_slot(rows, parent.scope, key.parent_columns))
+    since, condition = _last_load(parent) if parent is not survey else None, None
+    if since is not None and survey.scope.clock:
+        condition = survey.scope.clock.since(since)
+    elif since is not None and key.parent_columns == (parent.shape.sequence,):
+        # Without a time, a child shows that it is new by its parent's number.
+        reach = 3 * int(parent.rows_by_slot(since - 2 * DAY)[1].sum())
+        if survey.scope.table.kinds[key.columns[0]].is_number:
+            condition = is_just_past(survey.scope, key.columns[0], parent.scope, key.parent_columns[0], reach)
+    rows = replace(key_rows(survey, key.columns), waiting=condition)
+    check = _check(survey, key, rows, orphans_by_slot(rows, parent.scope, key.parent_columns))
+    return replace(check, waiting_since=since) if check.waiting else check
+
+
+def _last_load(parent: Survey) -> int | None:
+    """The wall second up to which it has its rows. None if that is unknown, or if its next load is overdue."""
+    shape, now = parent.shape, wall_second(parent.scope.as_of, parent.scope.zone)
+    if not (shape.time and parent.census.span):
+        return None
+    newest = max(parent.census.span[1], shape.landing.loaded_until or 0) + 1
+    newest += DAY - 1 if shape.time.kind is Kind.DATE and newest + DAY <= now else 0
+    return newest if timedelta(seconds=now - newest) <= tuning.PARENT_OVERDUE + (shape.lag or timedelta()) else None
 
 
 def broken_rows(check: KeyCheck) -> int:
@@ -73,6 +104,7 @@ def _check(survey: Survey, key: PrimaryKey | ForeignKey, rows: KeyRows, sql: str
     # Zone-less times from further east run ahead of the clock. Only a scan of the past leaves later rows out.
     now = wall_second(survey.scope.as_of, survey.scope.zone) // survey.slot_seconds
     places = {None: None, ANCIENT: None, FUTURE: None, LATER: now if survey.is_live else LATER}
+    waiting, found = sum(count for slot, count, _ in found if slot == WAITING), [it for it in found if it[0] != WAITING]
     violations: dict[int | None, int] = {}
     for slot, count, _ in sorted(found, key=lambda row: FUTURE if row[0] is None else row[0]):
         if slot != ROWS_SEEN:
@@ -81,4 +113,4 @@ def _check(survey: Survey, key: PrimaryKey | ForeignKey, rows: KeyRows, sql: str
     left_out = None
     if survey.keys_since is not None and survey.scope.time:
         left_out = f"rows before {wording.day(moment_at(survey.keys_since, survey.scope.zone))} (--full reads it all)"
-    return KeyCheck(key, violations, sum(int(values) for _, _, values in found), left_out)
+    return KeyCheck(key, violations, sum(int(values) for _, _, values in found), left_out, waiting=int(waiting))

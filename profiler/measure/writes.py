@@ -34,7 +34,7 @@ def read_writes(survey: Survey, spec: Spec) -> Writes | None:
     shape, axis = survey.shape, survey.shape.landing.written_at
     if axis is None or axis == shape.time or not survey.rows:
         return None
-    scope = replace(survey.live_scope, time=axis)
+    scope = replace(survey.scope.live, time=axis)
     census, counted_since = affordable_census(partial(read_census, survey.engine, scope), scope, spec, None)
     # A re-sync leaves only stragglers in the days before it, which say nothing of the loader's rhythm.
     is_daily = survey.grain is Grain.DAY and len(census.dates) > 2 and census.dates[-1] - census.dates[-3] <= 4

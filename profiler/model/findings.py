@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum, auto
 
@@ -16,9 +16,10 @@ class Check(StrEnum):
     NULLS = "nulls"
     RELATIONSHIPS = "relationships"
     SCHEMA = "schema"
+    RULE = "rule"  # a user's own
 
 
-ERROR_CLASSES = tuple(check for check in Check if check is not Check.SCHEMA)
+ERROR_CLASSES = tuple(check for check in Check if check not in (Check.SCHEMA, Check.RULE))
 KEY_CHECKS = (Check.PRIMARY_KEY, Check.RELATIONSHIPS)
 
 
@@ -76,6 +77,9 @@ class Symptom(StrEnum):
     CLOCK = auto()
     COPIES = auto()
     HOLES = auto()
+    BROKEN = auto()
+    CHILDLESS = auto()
+    PER_PARENT = auto()
 
     @classmethod
     def _missing_(cls, value: object) -> Symptom:
@@ -116,15 +120,26 @@ class Finding:
     shift: bool = False  # a lasting change, since learned as the new normal
     sampled: bool = False
     segment: str | None = None  # "region = north", under --segment
-    parent: str | None = None  # the table that orphans point to
+    parent: str | None = None  # the table that orphans point to, or whose rows this one is held against
     series: SeriesKey | None = None  # of the chart in `TableResult.series`
     among: float | None = None  # for duplicates and orphans, the rows in their span
     clock: str | None = None  # the column that `start` and `end` go by, where it is not the time axis
     written: datetime | None = None  # the day on which a batch of duplicates came, or after which rows were rewritten
+    rule: str | None = None  # the name of a rule, a metric or an invariant
     lost_label: str | None = None  # for a drop in rows, the column whose vanished value is behind it
     is_detail: bool = False  # from the contents of partitions, so that what totals show is told first
     id: str = ""
     incident: str = ""
+
+    @property
+    def is_by_parent(self) -> bool:
+        """Its span and its rows are the parent's."""
+        return self.parent is not None and self.check not in KEY_CHECKS
+
+    @property
+    def is_standing(self) -> bool:
+        """Of rows that are wrong for as long as they are there, however old."""
+        return self.check in KEY_CHECKS or (self.check is Check.RULE and self.symptom is Symptom.BROKEN)
 
 
 @dataclass(frozen=True)
@@ -145,6 +160,11 @@ class Incident:
     @property
     def table(self) -> str:
         return self.lead.table
+
+    def by_table(self) -> list[Incident]:
+        """Tables that went stale together share an incident. This gives each its own part, under the one id."""
+        tables = dict.fromkeys(finding.table for finding in self.findings)
+        return [replace(self, findings=tuple(it for it in self.findings if it.table == name)) for name in tables]
 
     @property
     def active(self) -> bool:

@@ -82,6 +82,9 @@ class KeyCheck:
     written: Mapping[int | None, int] = field(default_factory=dict)  # the duplicates, by the day of `written_by`
     written_by: str | None = None
     is_of_current: bool = False  # only the current versions were read
+    may_be_chance: bool = False  # only its having held on a few rows speaks for it
+    waiting: int = 0  # rows whose parent may come with its next load, which are no violations
+    waiting_since: int | None = None  # the wall second from which rows may be
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,11 +8,15 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from profiler.model.calendar import Grain
+from profiler.model.families import FamilyCounts
 from profiler.model.findings import ERROR_CLASSES, Check, Finding, Incident, NotEvaluated, SeriesKey
+from profiler.model.invariants import Held, Invariant, Rule
 from profiler.model.partitions import Floats
 from profiler.model.profile import KeyCheck, Profile
 from profiler.model.shape import Shape
 from profiler.model.table import Table
+
+FAILING = {"error": ("error",), "warn": ("error", "warn"), "never": ()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +52,8 @@ class TableResult:
     present: Mapping[str, int] = field(default_factory=dict)  # filled values per column, among `rows_read`
     rows_read: int = 0
     keys: tuple[KeyCheck, ...] = ()
+    held: tuple[Held, ...] = ()  # invariants, rules and metrics
+    families: tuple[FamilyCounts, ...] = ()
     series: Mapping[SeriesKey, Series] = field(default_factory=dict)
     segment_names: Mapping[str, str] = field(default_factory=dict, repr=False)  # by each `Segment.aliases`
     not_evaluated: tuple[NotEvaluated, ...] = ()
@@ -56,6 +62,20 @@ class TableResult:
     is_old_extract: bool = False  # it ended so long ago that it is a copy, more likely than a live feed
     owner: str | None = None
     tags: tuple[str, ...] = ()
+    fail_on: str | None = None  # its own
+
+    @property
+    def invariants(self) -> list[Invariant]:
+        return [it.subject for it in self.held if isinstance(it.subject, Invariant) and not it.error]
+
+    @property
+    def rules(self) -> list[Held]:
+        return [it for it in self.held if isinstance(it.subject, Rule)]
+
+    @property
+    def failed_rules(self) -> dict[str, str]:
+        """Why each of the user's rules, metrics and invariants that could not be run could not."""
+        return {it.subject.name: it.error for it in self.held if it.error}
 
     @property
     def watched(self) -> dict[Check, list[tuple[str, ...]]]:
@@ -92,10 +112,12 @@ class ScanResult:
     @property
     def checked_nothing(self) -> bool:
         skipped = [{entry.check for entry in table.not_evaluated if not entry.columns} for table in self.tables]
-        return not self.incidents and all(checks >= set(ERROR_CLASSES) for checks in skipped)
+        has_rules = any(it.rows for table in self.tables for it in table.rules)
+        return not self.incidents and not has_rules and all(checks >= set(ERROR_CLASSES) for checks in skipped)
 
     def exit_code(self, fail_on: str = "error") -> int:
-        if self.checked_nothing or any(table.error for table in self.tables):
+        if self.checked_nothing or any(table.error or table.failed_rules for table in self.tables):
             return 2
-        failing = {"error": ("error",), "warn": ("error", "warn"), "never": ()}[fail_on]
-        return int(any(incident.active and incident.severity in failing for incident in self.incidents))
+        failing = {table.name: FAILING[table.fail_on or fail_on] for table in self.tables}
+        parts = (part for incident in self.incidents for part in incident.by_table())
+        return int(any(part.active and part.severity in failing[part.table] for part in parts))

@@ -8,6 +8,7 @@ from datetime import timedelta
 from enum import StrEnum
 
 from profiler.model.findings import Check
+from profiler.model.invariants import Invariant
 from profiler.model.landing import Landing
 from profiler.model.table import ForeignKey, Kind, PrimaryKey
 
@@ -85,6 +86,7 @@ class Shape:
     later_times: frozenset[str] = frozenset()  # the times that are neither the axis nor a stamp
     primary_key: PrimaryKey | None = None
     foreign_keys: tuple[ForeignKey, ...] = ()
+    invariants: tuple[Invariant, ...] = ()  # that were stated, or that the sample suggests
     notes: tuple[str, ...] = ()
 
     @property

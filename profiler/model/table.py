@@ -133,6 +133,15 @@ class ForeignKey:
 
 
 @dataclass(frozen=True)
+class Borrowed:
+    """A parent's time, joined to a table that has none."""
+
+    column: str
+    key: ForeignKey
+    source: str  # the parent's column
+
+
+@dataclass(frozen=True)
 class Unreadable:
     """Values of one column, or whole lines when `column` is None, that a file's reader could not take."""
 
@@ -182,6 +191,7 @@ class Table:
     row_number: str | None = None  # SQL for a hidden column that numbers the rows of `relation`, for sampling
     guessed_types: bool = False  # a text file, which declares none
     derived: tuple[KnownColumn, ...] | None = None  # those of `columns`; None until they have been looked for
+    borrowed: Borrowed | None = None
 
     @property
     def is_derived(self) -> bool:

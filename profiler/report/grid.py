@@ -20,6 +20,7 @@ HEADINGS = {
     Check.NULLS: "Nulls",
     Check.RELATIONSHIPS: "Orphans",
     Check.SCHEMA: "Schema",
+    Check.RULE: "Rules",
 }
 
 
@@ -66,7 +67,8 @@ class Grid:
         """One row a table, in the result's order."""
         active = active_findings(result)
         has_schema = any(check is Check.SCHEMA for _, check in active)
-        checks = tuple(Check) if has_schema else ERROR_CLASSES
+        has_rules = any(table.rules for table in result.tables)
+        checks = (*ERROR_CLASSES, *[Check.SCHEMA] * has_schema, *[Check.RULE] * has_rules)
         rows = (
             Row(table.name, tuple(_verdict(table, check, active.get((table.name, check), [])) for check in checks))
             for table in result.tables
@@ -113,6 +115,10 @@ def _verdict(table: TableResult, check: Check, active: Sequence[Finding]) -> Ver
     if table.error:
         return Verdict.FAILED
     skipped = [entry for entry in table.not_evaluated if entry.check is check]
+    if check is Check.RULE:
+        unrun = len({name for entry in skipped for name in entry.columns})
+        unrun += sum(bool(it.error) for it in table.rules)
+        return Verdict.NOT_EVALUATED if unrun >= len(table.rules) else Verdict.PARTLY if unrun else Verdict.OK
     if not skipped:
         return Verdict.OK
     columns = {column for entry in skipped if not entry.is_deferred for column in entry.columns}

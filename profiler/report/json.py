@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
-from profiler.model.findings import ERROR_CLASSES, Finding, Incident
+from profiler.model.findings import ERROR_CLASSES, Check, Finding, Incident
 from profiler.model.result import ScanResult, TableResult
 from profiler.report.grid import Grid, Verdict
 
@@ -38,6 +38,9 @@ TABLE_FIELDS: Mapping[str, Callable[[TableResult], Any]] = {
         {"check": entry.check, "columns": entry.columns, "reason": entry.reason} for entry in table.not_evaluated
     ],
     "measures": lambda table: table.shape.measures,
+    "time_from": lambda table: table.table and table.table.borrowed and table.table.borrowed.source,
+    "invariants": lambda table: [str(invariant) for invariant in table.invariants],
+    "failed_rules": lambda table: table.failed_rules,
     "loaded_at": lambda table: table.shape.loaded_at and table.shape.loaded_at.column,
     "changed_at": lambda table: table.shape.landing.changed_at and table.shape.landing.changed_at.column,
     "entity_key": lambda table: table.shape.landing.entity_key or None,
@@ -51,7 +54,7 @@ TABLE_FIELDS: Mapping[str, Callable[[TableResult], Any]] = {
 FINDING_FIELDS: Mapping[str, Callable[[Finding], Any]] = {
     **_attributes("id", "incident", "table", "check", "columns", "severity", "active", "start", "end"),
     **_attributes("observed", "expected", "lower", "upper", "message"),
-    **_attributes("symptom", "shift", "sampled", "segment", "parent", "clock"),
+    **_attributes("symptom", "shift", "sampled", "segment", "parent", "clock", "rule"),
 }
 INCIDENT_FIELDS: Mapping[str, Callable[[Incident], Any]] = {
     **_attributes("id", "table"),
@@ -70,19 +73,24 @@ def dumped(report: Mapping[str, Any]) -> str:
 
 
 def scan_record(result: ScanResult) -> dict[str, Any]:
-    rows = zip(result.tables, Grid.of(result).rows, strict=True)
+    grid = Grid.of(result)
+    rows = zip(result.tables, grid.rows, strict=True)
     return {
         "schema_version": SCAN_VERSION,
         "as_of": plain(result.as_of),
-        "tables": [record(table, TABLE_FIELDS) | {"checks": _checks(row.verdicts)} for table, row in rows],
+        "tables": [
+            record(table, TABLE_FIELDS) | {"checks": _checks(table, dict(zip(grid.checks, row.verdicts, strict=True)))}
+            for table, row in rows
+        ],
         "findings": [record(finding, FINDING_FIELDS) for finding in result.findings],
         "incidents": [record(incident, INCIDENT_FIELDS) for incident in result.incidents],
         "notes": list(result.notes),
     }
 
 
-def _checks(verdicts: Sequence[Verdict]) -> dict[str, str]:
-    return {str(check): _VERDICTS.get(it, it.lower()) for check, it in zip(ERROR_CLASSES, verdicts, strict=False)}
+def _checks(table: TableResult, verdicts: Mapping[Check, Verdict]) -> dict[str, str]:
+    checks = (*ERROR_CLASSES, *[Check.RULE] * bool(table.rules))
+    return {str(check): _VERDICTS.get(verdicts[check], verdicts[check].lower()) for check in checks}
 
 
 def diff_record(result: DiffResult) -> dict[str, Any]:

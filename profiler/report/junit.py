@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from profiler.model.findings import Check, Finding
-from profiler.model.result import ScanResult, TableResult
+from profiler.model.result import FAILING, ScanResult, TableResult
 from profiler.report.escaping import visible, visible_lines
 from profiler.report.grid import Verdict, active_findings
 from profiler.report.outline import Outline
@@ -17,7 +17,6 @@ _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skip
 def junit_report(result: ScanResult, fail_on: str = "error") -> str:
     """A case fails when its findings would give exit code 1; under "never", when they are errors."""
     outline = Outline(result)
-    failing = (Verdict.ERROR, Verdict.WARN) if fail_on == "warn" else (Verdict.ERROR,)
     active = active_findings(result)
     root = Element("testsuites", name="dqprofile")
     for table, row in zip(result.tables, outline.grid.rows, strict=True):
@@ -25,7 +24,12 @@ def junit_report(result: ScanResult, fail_on: str = "error") -> str:
         if table.error:
             SubElement(_case(suite, "scan"), "error", message=visible(table.error))
             continue
+        for name, error in table.failed_rules.items():
+            SubElement(_case(suite, visible(name)), "error", message=visible(error))
+        failing = [Verdict[name.upper()] for name in FAILING[table.fail_on or fail_on.replace("never", "error")]]
         for check, verdict in zip(outline.grid.checks, row.verdicts, strict=True):
+            if check is Check.RULE and not table.rules:
+                continue
             case = _case(suite, check)
             findings = sorted(active.get((table.name, check), []), key=lambda finding: -finding.severity.rank)
             skipped = list(_skipped(table, check))

@@ -27,7 +27,11 @@ class Outline:
         """What happened, then why it may have."""
         others = (self.incidents[other] for other in incident.related if other in self.incidents)
         related = (f"May follow from incident {other.id} in {other.table}" for other in others)
-        names = [*column_names(self.tables[incident.table]), *incident.lead.columns]
+        names = [
+            *column_names(self.tables[incident.table]),
+            *incident.lead.columns,
+            *filter(None, [incident.lead.rule]),
+        ]
         return [sentence(line, names) for line in (incident.summary, *incident.causes, *related)]
 
     def brief(self, incident: Incident) -> tuple[str, str]:
@@ -50,13 +54,15 @@ class Outline:
             return f"Nothing was checked: {total} could not be scanned." if self.failed else "Nothing was checked."
         alarms = [incident for incident in self.active if incident.severity is not Severity.INFO]
         if alarms:
-            affected = len({incident.table for incident in alarms})
+            affected = len({finding.table for incident in alarms for finding in incident.findings})
             where = total if affected == len(self.tables) else f"{affected:,} of {total}"
             found = f"{tally(alarms)} in {where}."
         elif self.result.checked_nothing or self.verdict is Verdict.NOT_EVALUATED:
             found = f"Nothing was checked: no check could be evaluated on {total}."
         else:
             found = f"No active problems in {wording.counted(len(self.scanned), 'table')}."
+        if unrun := sum(len(table.failed_rules) for table in self.scanned):
+            found = f"{wording.counted(unrun, 'rule')} could not be run. {found}"
         return f"{wording.counted(len(self.failed), 'table')} could not be scanned. {found}" if self.failed else found
 
     @property
@@ -68,8 +74,9 @@ class Outline:
 
     @property
     def failures(self) -> list[str]:
-        """Why each failed table failed, after its name unless the reason begins with that."""
-        errors = ((table.name, table.error or "") for table in self.failed)
+        """Why each failed table or rule failed, after its name unless the reason begins with that."""
+        errors = [(table.name, table.error or "") for table in self.failed]
+        errors += [(table.name, error) for table in self.scanned for error in table.failed_rules.values()]
         return [closed(error if error.startswith(name) else f"{name}: {error}") for name, error in errors]
 
     @property

@@ -57,7 +57,8 @@ def extent(table: TableResult) -> str:
     grain = f", by {table.grain}" if table.grain else ""
     first, last = table.first_time, table.last_time
     dates = f", {first.day} {first:%b %Y} to {last.day} {last:%b %Y}" if first and last else ""
-    return f"{rows}{grain} on {table.shape.time.column}{dates}"
+    borrowed = table.table and table.table.borrowed
+    return f"{rows}{grain} on {borrowed.source if borrowed else table.shape.time.column}{dates}"
 
 
 def inferences(table: TableResult, most: int = 6) -> list[tuple[str, str]]:
@@ -68,6 +69,7 @@ def inferences(table: TableResult, most: int = 6) -> list[tuple[str, str]]:
         "key": _key(shape.primary_key) if shape.primary_key else "",
         "references": wording.listed([_key(key) for key in shape.foreign_keys], most),
         "measures": wording.listed(shape.measures, most),
+        "holds": wording.listed([invariant.name for invariant in table.invariants], most),
         "changed at": landing.changed_at.column if landing.changed_at and landing.changed_at != shape.time else "",
         "deletes marked by": landing.deleted.column if landing.deleted else "",
         "loaded at": shape.loaded_at.column if shape.loaded_at else "",

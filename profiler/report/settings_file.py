@@ -8,6 +8,7 @@ from typing import Any
 from profiler.config.emitting import setting
 from profiler.config.file import FORMAT_VERSION
 from profiler.model import wording
+from profiler.model.invariants import Held, Invariant
 from profiler.model.landing import TableKind
 from profiler.model.profile import KeyCheck
 from profiler.model.result import TableResult
@@ -31,6 +32,8 @@ _TAIL = """
 #   columns:
 #     amount: {direction: down, min_change: 20%}
 #     note: {ignore: true}
+#   rules:
+#     - {name: at_least_one, must: quantity >= 1}
 
 # `dqprofile scan --alert` sends to these.
 # alerts:
@@ -63,12 +66,16 @@ def _entry(table: TableResult) -> list[str]:
     landing = shape.landing
     # A table that is taken for one of these has only not yet shown that its rows change.
     is_unproven = landing.kind in (TableKind.APPEND, TableKind.STATIC)
-    lines.append(f"{'# ' * is_unproven}kind: {landing.kind}  # {', '.join(TableKind)}")
+    borrowed = table.table and table.table.borrowed
+    lines.append(f"{'# ' * (is_unproven or bool(borrowed))}kind: {landing.kind}  # {', '.join(TableKind)}")
     lines += [f"changed_at: {setting(landing.changed_at.column)}"] if landing.changed_at else []
     lines += [f"entity_key: {setting(landing.entity_key)}"] if landing.entity_key else []
     lines += [f"delete_marker: {setting(landing.deleted.column)}"] if landing.deleted else []
-    lines.append(f"time_column: {setting(shape.time.column) if shape.time else 'none'}")
-    if shape.time:
+    if borrowed:
+        lines.append(f"# time_column: none  # it has none, and goes by {visible(borrowed.source)}")
+    else:
+        lines.append(f"time_column: {setting(shape.time.column) if shape.time else 'none'}")
+    if shape.time and not borrowed:
         lines.append(f"grain: {table.grain}  # from hour to year")
         lines += [f"loaded_at: {setting(shape.loaded_at.column)}"] if shape.loaded_at else []
         seen = f"now about {wording.duration(shape.lag)}" if shape.lag else "if rows usually arrive late"
@@ -81,6 +88,7 @@ def _entry(table: TableResult) -> list[str]:
     else:
         lines.append("# primary_key: [id]  # none found")
     lines += _foreign_keys([check for check in table.keys if isinstance(check.key, ForeignKey)])
+    lines += _invariants([held for held in table.held if isinstance(held.subject, Invariant) and not held.error])
     return [heading, *(f"  {line}" for line in lines)]
 
 
@@ -97,10 +105,25 @@ def _foreign_keys(checks: Sequence[KeyCheck]) -> Iterable[str]:
     return ["foreign_keys:", *(f"  {line}" for line in lines), *more]
 
 
+def _invariants(found: Sequence[Held]) -> Iterable[str]:
+    """As with keys, one that is written down allows no exception."""
+    lines = [
+        f"  # - {text}  # broken {wording.counted(held.broken, 'time')}; uncomment to make each an error"
+        if held.broken
+        else f"  - {text}"
+        for held in found
+        for text in [setting(str(held.subject))]
+    ]
+    more = ["infer_invariants: true  # false: check only those listed"] * any(held.broken for held in found)
+    return ["invariants:", *lines, *more] if lines else []
+
+
 def _key_line(line: str, check: KeyCheck, noun: str) -> str:
     """A key in the file is beyond doubt, so writing down one that does not hold would turn warnings into errors."""
     if check.key.origin is Origin.DECLARED:
         return f"# {line}  # declared by the source"
+    if check.may_be_chance:
+        return f"# {line}  # so few rows may be unique by chance; uncomment if it is a key"
     broken = sum(check.violations.values())
     if broken and check.key.origin is Origin.INFERRED:
         return f"# {line}  # inferred, with {wording.counted(broken, noun)}; uncomment to make each an error"

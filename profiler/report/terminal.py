@@ -158,7 +158,7 @@ class _Page:
     def _inferred(self) -> Iterator[Text]:
         tables = self.outline.scanned
         if len(tables) > MOST_TABLES:
-            troubled = {incident.table for incident in self.outline.active}
+            troubled = {finding.table for incident in self.outline.active for finding in incident.findings}
             tables = sorted(tables, key=lambda table: table.name not in troubled)
         shown, rest = self._split(tables, MOST_TABLES)
         for table in shown:

@@ -51,9 +51,9 @@ def duplicate_rows(scope: Scope, columns: Sequence[str]) -> str:
     return rows_where(scope, f"EXISTS (SELECT 1 FROM ({repeated}) AS d WHERE {matches})")
 
 
-def orphan_rows(scope: Scope, key: ForeignKey, parent: Scope) -> str:
+def orphan_rows(scope: Scope, key: ForeignKey, parent: Scope, *conditions: str) -> str:
     parent = replace(parent, where=None, without=(), alias="p")
     pairs = zip(key.columns, key.parent_columns, strict=True)
     matches = [" = ".join(comparable(scope, own, parent, theirs)) for own, theirs in pairs]
     exists = f"NOT EXISTS (SELECT 1 {parent.rows(*matches, relation=parent.table.user_relation)})"
-    return rows_where(scope, *map(scope.is_present, key.columns), exists)
+    return rows_where(scope, *map(scope.is_present, key.columns), *conditions, exists)

@@ -12,7 +12,7 @@ from profiler.sql.sample import sampled_value
 from profiler.sql.scope import Scope
 
 _WITHIN_64_BITS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
-ROWS_SEEN = FUTURE + 1
+ROWS_SEEN, WAITING = FUTURE + 1, FUTURE + 2
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class KeyRows:
     since: int | None = None
     is_large: bool = False  # enough rows to repay a cleverer plan
     is_dense: bool = False  # one integer column whose values lie close together
+    waiting: str | None = None  # a condition that a row is newer than its parent's last load
 
     def source(self, *conditions: str) -> str:
         return self.scope.rows(*map(self.scope.is_present, self.columns), *self.recent, *conditions)
@@ -43,7 +44,8 @@ class KeyRows:
     @property
     def slot(self) -> str:
         clock = self.scope.clock
-        return clock.slot_or_code(self.slot_seconds) if clock else str(FUTURE)
+        slot = clock.slot_or_code(self.slot_seconds) if clock else str(FUTURE)
+        return f"CASE WHEN {self.waiting} THEN {WAITING} ELSE {slot} END" if self.waiting else slot
 
     @property
     def values(self) -> list[str]:
@@ -93,6 +95,13 @@ def orphans_by_slot(key: KeyRows, parent: Scope, parent_columns: Sequence[str]) 
         f"SELECT slot, SUM(n), {key.scope.dialect.count_if('nth = 1')} "
         f"FROM (SELECT slot, n, {nth} AS nth FROM ({grouped}) AS g) AS r GROUP BY slot"
     )
+
+
+def is_just_past(child: Scope, column: str, parent: Scope, parent_column: str, reach: int) -> str:
+    """A condition that a key is among the next so many that its parent would give out."""
+    parent = replace(parent, where=None, without=(), alias="p")
+    highest = f"(SELECT MAX({parent.column(parent_column)}) {parent.rows()})"
+    return f"{child.column(column)} > {highest} AND {child.column(column)} - {reach} <= {highest}"
 
 
 def comparable(child: Scope, column: str, parent: Scope, parent_column: str) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 
 from profiler.model.landing import Resent, RowSet
@@ -22,10 +22,16 @@ class Scope:
     time: TimeAxis | None = None
     alias: str = "t"
     without: tuple[RowSet, ...] = ()  # such as the rows that record a delete
+    deleted: RowSet | None = None  # the rows that are marked so, whether or not they are left out
 
     @property
     def clock(self) -> Clock | None:
         return self.clock_of(self.time) if self.time else None
+
+    @property
+    def live(self) -> Scope:
+        """Without the rows that are marked as deleted."""
+        return replace(self, without=tuple(dict.fromkeys(filter(None, (*self.without, self.deleted)))))
 
     def clock_of(self, axis: TimeAxis) -> Clock:
         return Clock(self.dialect, axis, self.column(axis.column), self.zone, self.as_of)

@@ -15,7 +15,7 @@ from profiler.config.values import in_zone
 from profiler.incidents.grouping import ranked
 from profiler.incidents.summary import summarise
 from profiler.model.calendar import Grain
-from profiler.model.findings import KEY_CHECKS, Check, Finding, Incident, Severity, Symptom
+from profiler.model.findings import Check, Finding, Incident, Severity, Symptom
 from profiler.model.metric import READ
 from profiler.model.partitions import Bools, Floats
 from profiler.model.result import ScanResult, TableResult
@@ -23,7 +23,7 @@ from profiler.model.result import ScanResult, TableResult
 _TOLERANCE = 1.25
 _SIGMAS = 3
 # No baseline ever learns these, so as the new normal they are accepted for good.
-_NEVER_LEARNED = (*KEY_CHECKS, Check.NULLS, Check.RECENCY)
+_NEVER_LEARNED = (Check.NULLS, Check.RECENCY)
 _LEARNING = timedelta(days=21)
 _LEARNING_PARTITIONS = 6
 
@@ -100,8 +100,10 @@ def _labelled(text: str, entry: Acceptance) -> str:
 
 def _is_side_effect(finding: Finding, lead: Finding) -> bool:
     """What an accepted cause brings with it: a borderline mix of values, or an outage's half-empty edges."""
-    if finding.check in KEY_CHECKS:
+    if finding.is_standing:
         return False
+    if finding.is_by_parent and not lead.is_by_parent:
+        return True
     is_edge = lead.check in (Check.RECENCY, Check.COMPLETENESS) and finding.check is Check.ROW_COUNT
     return is_edge or (finding.severity is Severity.WARN and finding.check is not lead.check)
 
@@ -145,6 +147,7 @@ def _is_about(entry: Acceptance, finding: Finding) -> bool:
         and (entry.symptom in (None, finding.symptom) or (is_of_size and finding.symptom in UNIT_SYMPTOMS))
         and entry.segment in (None, finding.segment)
         and entry.parent in (None, finding.parent)
+        and entry.rule in (None, finding.rule)
     )
 
 
@@ -162,7 +165,7 @@ def _overlaps(entry: Acceptance, finding: Finding, now: datetime) -> bool:
 
 def _is_within(entry: Acceptance, finding: Finding, grain: Grain, now: datetime) -> bool:
     start, end, until = _span(entry, now)
-    if until and now >= until and (finding.check in KEY_CHECKS or finding.start is None):
+    if until and now >= until and (finding.is_standing or finding.start is None):
         return False  # a standing fault was only put off
     if finding.start is None or finding.end is None:
         return start is None
@@ -172,7 +175,8 @@ def _is_within(entry: Acceptance, finding: Finding, grain: Grain, now: datetime)
         learned = (end or start or now) + max(_LEARNING, _LEARNING_PARTITIONS * grain.length)
         if finding.is_detail:  # a later one is of another format, or another hidden segment
             return finding.start < (end or now)
-        goes_on = finding.check in _NEVER_LEARNED and (finding.check in KEY_CHECKS or finding.start < (end or now))
+        is_exact = finding.is_standing or finding.symptom is Symptom.BROKEN
+        goes_on = is_exact or (finding.check in _NEVER_LEARNED and finding.start < (end or now))
         return goes_on or (finding.start < learned and entry.check is not Check.RECENCY)
     if last := until or end:
         return min(finding.end, now) <= last

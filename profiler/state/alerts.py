@@ -39,14 +39,27 @@ class Alert:
 
 
 def active_alerts(result: ScanResult) -> list[Alert]:
-    """Everything that matters now, worst first, as if it had just opened."""
+    """Everything that matters now, worst first, as if it had just opened. Each table has its part of a shared one."""
     tables = {table.name: table for table in result.tables}
     failures = [_of_failure(table, result.as_of) for table in result.tables if table.error]
+    failures += [_of_failed_rule(it, name, result.as_of) for it in result.tables for name in it.failed_rules]
+    parts = (part for incident in result.incidents for part in incident.by_table())
     return failures + [
-        _of_incident(incident, tables[incident.table], result.as_of)
-        for incident in result.incidents
-        if incident.active and incident.severity is not Severity.INFO
+        _of_incident(part, tables[part.table], result.as_of)
+        for part in parts
+        if part.active and part.severity is not Severity.INFO
     ]
+
+
+def once_each(alerts: Sequence[Alert]) -> list[Alert]:
+    """One message for the tables that share an incident."""
+    merged: dict[tuple[str, str], Alert] = {}
+    for alert in alerts:
+        if first := merged.get((alert.incident, alert.event)):
+            severity = max(first.severity, alert.severity, key=lambda it: it.rank)
+            alert = replace(first, findings=first.findings + alert.findings, severity=severity)
+        merged[alert.incident, alert.event] = alert
+    return list(merged.values())
 
 
 def is_routed(alert: Alert, route: Route) -> bool:
@@ -88,7 +101,14 @@ def changes(
         ended = replace(old, event=event, as_of=result.as_of, causes=(reason,), query=None)
         due += [ended] if event != old.event else []
         still_open += [ended] if event == UNCHECKED else []  # it may yet be seen again, or repaired
-    return due, still_open
+    return once_each([alert for alert in due if not _is_shared(alert, told, still_open)]), still_open
+
+
+def _is_shared(alert: Alert, told: Sequence[Alert], still_open: Sequence[Alert]) -> bool:
+    """An incident of several tables opens with the first of them, and ends with the last."""
+    others = still_open if alert.event in ENDINGS else told
+    same = [it for it in others if it.incident == alert.incident and it.table != alert.table and it.event != UNCHECKED]
+    return any(alert.event in ENDINGS or it.severity.rank >= alert.severity.rank for it in same)
 
 
 def _is_same(old: Alert, new: Alert) -> bool:
@@ -119,7 +139,7 @@ def _continues(before: Finding, after: Finding) -> bool:
         return False
     if {before.check, after.check} <= _ONE_OUTAGE and not any(map(_is_excess, (before, after))):
         return True
-    return (before.check, before.columns, before.symptom) == (after.check, after.columns, after.symptom)
+    return all(getattr(before, name) == getattr(after, name) for name in ("check", "columns", "symptom", "rule"))
 
 
 def _is_excess(finding: Finding) -> bool:
@@ -163,6 +183,11 @@ def _obstacle(finding: Finding, table: TableResult) -> str | None:
     columns = finding.columns
     if finding.check is Check.SCHEMA:
         return None
+    if finding.rule:
+        is_run = any(it.subject.name == finding.rule and it.rows for it in table.held)
+        return None if is_run else f"{finding.rule} is no longer checked"
+    if finding.is_by_parent and all(it.family.key.parent != finding.parent for it in table.families):
+        return f"it is no longer held against {finding.parent}"
     if gone := [name for name in columns if table.table and name not in table.table.kinds]:
         return f"{gone[0]} is gone"
     is_exact = finding.start is None and finding.check is not Check.RECENCY and finding.check not in KEY_CHECKS
@@ -197,3 +222,8 @@ def _of_failure(table: TableResult, as_of: datetime) -> Alert:
     summary = f"could not be scanned: {table.error}"
     id_ = f"{_FAILED}:{table.name}"
     return Alert(OPENED, id_, table.name, Severity.ERROR, summary, as_of, owner=table.owner, tags=table.tags)
+
+
+def _of_failed_rule(table: TableResult, name: str, as_of: datetime) -> Alert:
+    failure = _of_failure(table, as_of)
+    return replace(failure, incident=f"{failure.incident}:{name}", summary=table.failed_rules[name])

@@ -10,7 +10,7 @@ import numpy as np
 
 from profiler.checks.history.snapshot import Packed, Snapshot
 from profiler.measure.census import census_of
-from profiler.measure.columns import ColumnPass, metrics_of, read_columns
+from profiler.measure.columns import ColumnPass, pass_metrics, read_columns
 from profiler.measure.survey import Survey
 from profiler.metrics.labels import LABEL
 from profiler.metrics.presence import PRESENT
@@ -104,7 +104,7 @@ class Reread:
 def reread_columns(survey: Survey, known: Packed, changed: Ints, cut: int) -> Reread | None:
     """The column pass, reading slots from `cut` on and those with `changed` hours. None if all must be read."""
     clock, size = survey.scope.clock, survey.slot_seconds
-    wanted = [MetricKey(READ), *(key for own in metrics_of(survey).values() for key in own)]
+    wanted = [MetricKey(READ), *(key for own in pass_metrics(survey).values() for key in own)]
     labels = [key for key in wanted if key.metric is LABEL]
     old = known.unpacked(wanted)
     if clock is None or len(old.values) + len(labels) < len(wanted):

@@ -129,6 +129,7 @@ class ScanState(Memory):
         scanned = [table.name for table in result.tables if not table.error and table.name in self._tables]
         snapshots = [*self._gone, *filter(None, (self._tables[name].after for name in scanned))]
         shown = {table.name: table.shape.shown for table in result.tables}
+        parts = [part for incident in result.incidents for part in incident.by_table()]
         with self.store.writing() as records:
             for name in self._misnamed.keys() & scanned:
                 records.delete(_KIND, digest(name))
@@ -140,7 +141,7 @@ class ScanState(Memory):
                 stored = from_document(Snapshot, document) if document else None
                 snapshot = replace(
                     snapshot,
-                    incidents=tuple(incident for incident in result.incidents if incident.table == snapshot.name),
+                    incidents=tuple(part for part in parts if part.table == snapshot.name),
                     keys=tuple(key for key in snapshot.keys if not key.foreign or key.foreign.parent in listed),
                 )
                 own = Naming.under(self._spec, snapshot.name, shown.get(snapshot.name, Shown()))
@@ -149,7 +150,7 @@ class ScanState(Memory):
                 # Where a later run has overtaken this one, its word stands.
                 judged += [] if stored and stored.as_of > result.as_of else [snapshot.name]
             overtaken = {snapshot.name for snapshot in snapshots} - set(judged)
-            news = replace(result, incidents=tuple(i for i in result.incidents if i.table not in overtaken))
+            news = replace(result, incidents=tuple(part for part in parts if part.table not in overtaken))
             for outbox in self.outboxes:
                 outbox.post(records, news, lambda name: name in judged or self._is_retired(name, listed))
 

@@ -40,6 +40,8 @@ from profiler.sql.scope import Scope
 from profiler.state import incremental, keys, landing, waits
 from profiler.state.lateness import lateness, usual_lag
 
+_OF_ROWS = (Check.NULLS, Check.VALUES, Check.RULE)
+
 
 class TableState:
     """Call `survey`, `columns` and `review` in that order. `after` is then what to remember."""
@@ -226,7 +228,7 @@ class TableState:
             changed = np.union1d(changed, incremental.written_hours(survey, since))
         # Rows that were found wanting may since have been repaired, or have filled in.
         faults = [it for incident in before.incidents for it in incident.findings if it.active and not it.clock]
-        starts = [it.start - self._window for it in faults if it.start and it.check in (Check.NULLS, Check.VALUES)]
+        starts = [it.start - self._window for it in faults if it.start and it.check in _OF_ROWS]
         cuts = [wall_second(start, self._spec.zone) // DAY * DAY for start in starts]
         return changed, min([self._cut(before, _delay(shape)), *cuts])
 

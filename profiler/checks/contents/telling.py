@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from datetime import timedelta
 
 from profiler.checks.values.views.length import Length
 from profiler.model.findings import Check, Finding, SeriesKey, Severity, Symptom
@@ -36,6 +37,8 @@ def _is_of_a_lost_label(known: Finding, gap: Finding) -> bool:
 def _tells(known: Finding, new: Finding) -> bool:
     assert known.start and new.start
     is_same = (known.columns, known.check) == (new.columns, new.check)
+    if new.symptom is Symptom.CLOCK and known.check is Check.RECENCY:  # a day that was cut short has only early hours
+        return known.start < new.start + timedelta(days=1)
     if known.start > new.start or new.symptom in (Symptom.GAP, Symptom.COPIES):
         return False
     if known.severity is Severity.INFO:  # a holiday, or the same as last year

@@ -175,6 +175,7 @@ def stored_columns(table: Table) -> tuple[Column, ...]:
     return tuple(
         replace(column, native_type=name.partition("(")[0] if "'" in name or "STRUCT(" in name.upper() else name)
         for column in table.stored_columns
+        if not table.borrowed or column.name != table.borrowed.column
         for name in [column.native_type or column.kind.value]
     )
 

@@ -45,6 +45,9 @@ def _in_runs(evidence: KeyEvidence, key: KeyCheck) -> CheckResult:
     symptom = Symptom.TWO_CURRENT if key.is_of_current else symptom
     blank = Finding(evidence.table, check, columns, Severity.WARN, symptom, "", expected=0, active=True, parent=parent)
     result = CheckResult(notes=[f"the check for {symptom} left out {key.left_out}"] if key.left_out else [])
+    if key.waiting:
+        waiting, name = wording.counted(key.waiting, "row"), ", ".join(columns)
+        result.notes.append(f"{name} is not in {parent} yet for {waiting}, newer than the last load of {parent}")
     if key.left_out and not parent:
         result.not_evaluated.append(NotEvaluated(check, (), f"a new row may repeat one of the {key.left_out}"))
     by_slot = {slot: count for slot, count in key.violations.items() if count and slot != LATER}

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from profiler.checks.evidence import CheckResult, Evidence
+from profiler.checks.evidence import CheckResult, Evidence, moved
 from profiler.checks.values.units import UNIT_SYMPTOMS
 from profiler.checks.volume import row_count
 from profiler.checks.writes import batches, columns, copies, deletes, labels, stages, volume
@@ -17,7 +17,6 @@ from profiler.model.landing import TableKind
 from profiler.model.metric import ROWS
 from profiler.model.partitions import Partitions
 from profiler.model.profile import Profile
-from profiler.model.result import Series
 
 
 def judge_writes(evidence: Evidence, by_creation: Profile | None = None) -> CheckResult:
@@ -83,7 +82,7 @@ def merged(judged: CheckResult, written: CheckResult, writes: Evidence, partitio
     """`judged` is by the time axis, whose `partitions` the charts share."""
     assert writes.shape.time
     charts = written.series if partitions and partitions.grain is writes.grain else {}
-    series = {key: _moved(it, writes.partitions, partitions) for key, it in charts.items() if partitions}
+    series = {key: moved(it, writes.partitions, partitions) for key, it in charts.items() if partitions}
     # Young rows have yet to reach their later labels. Whether any row still does, the writes show.
     moving = writes.shape.settles_after
     findings = [
@@ -153,10 +152,3 @@ def _overlap(one: Finding, other: Finding) -> bool:
     return bool(
         one.start and one.end and other.start and other.end and one.start <= other.end and other.start <= one.end
     )
-
-
-def _moved(series: Series, source: Partitions, target: Partitions) -> Series:
-    places = source.indices_of(target.edges[:-1])
-    lines = (series.observed, series.expected, series.lower, series.upper)
-    observed, expected, lower, upper = (np.append(line, np.nan)[places] for line in lines)
-    return replace(series, observed=observed, expected=expected, lower=lower, upper=upper)

@@ -23,6 +23,7 @@ _CLASSES = {
 }
 # These watch single values, which leaves totals and averages unwatched.
 _ON_SINGLE_VALUES = (
+    "expression_is_true",
     *_ACCEPTED,
     "expect_column_values_to_be_between",
     "expect_column_pair_values_A_to_be_greater_than_B",
@@ -48,6 +49,8 @@ def covered(declared: Iterable[DeclaredTest], proposed: Iterable[Suggestion] = (
 def duplicates(theirs: DeclaredTest, ours: Suggestion) -> bool:
     """Whether a hand-written test already does this job. One that is switched off has decided against it."""
     macro = ours.macro.rpartition(".")[2]
+    if ours.is_opaque and ours.check is not Check.PRIMARY_KEY:  # each has its own expression
+        return theirs.macro == macro and theirs.arguments.get("expression") == ours.arguments.get("expression")
     if ours.check is Check.RECENCY:
         return theirs.macro in _RECENT
     if ours.check in (Check.COMPLETENESS, Check.ROW_COUNT):

@@ -118,6 +118,8 @@ def _orderings(context: Context) -> Iterator[Suggestion]:
         if metric is AFTER and count >= tuning.MIN_RANGE_ROWS and facts.get(AFTER, earlier, later) == 0
     }
     for later, earlier in sorted(pairs):
+        if (later, earlier) in (invariant.columns for invariant in context.result.invariants):
+            continue
         if any((later, between) in pairs and (between, earlier) in pairs for between in context.table.kinds):
             continue
         yield Suggestion(

@@ -9,12 +9,12 @@ from profiler.export.context import Context
 from profiler.export.dbt_sql import DbtSql, verbatim
 from profiler.export.rules.resends import replay_test
 from profiler.export.suggestion import EXPECT, Omission, Suggestion
-from profiler.measure.primary_key import may_be_chance
+from profiler.export.window import whole_hours
 from profiler.metrics.presence import BLANKS, NULLS
 from profiler.model import wording
 from profiler.model.findings import Check, Severity
 from profiler.model.profile import KeyCheck
-from profiler.model.table import ForeignKey, Origin, PrimaryKey
+from profiler.model.table import ForeignKey, Origin
 
 
 def key_tests(context: Context) -> Iterator[Suggestion | Omission]:
@@ -25,7 +25,7 @@ def key_tests(context: Context) -> Iterator[Suggestion | Omission]:
     for checked in context.result.keys:
         key = checked.key
         if isinstance(key, ForeignKey):
-            yield _with_evidence(context, _relationship(context, key), checked)
+            yield _with_evidence(context, _relationship(context, key, checked.waiting > 0), checked)
         elif key.origin is not Origin.CONFIGURED and context.landing.own_columns.issuperset(key.columns):
             yield Omission(Check.PRIMARY_KEY, key.columns, "a loader's own id is new on each replay, and never repeats")
         else:
@@ -52,16 +52,10 @@ def _unique(context: Context, checked: KeyCheck) -> Suggestion:
     return replace(test, macro=f"{EXPECT}expect_compound_columns_to_be_unique", arguments=arguments)
 
 
-def _relationship(context: Context, key: ForeignKey) -> Suggestion:
+def _relationship(context: Context, key: ForeignKey, may_wait: bool) -> Suggestion:
     dbt_sql, parent = context.live_sql, context.surveys[key.parent].scope.table
     parent_sql = DbtSql(dbt_sql.dialect, dbt_sql.zone, columns=parent.by_name)
-    own, theirs = key.columns, [parent.require(name) for name in key.parent_columns]
-    kinds = dbt_sql.text_kind(own[0]), parent_sql.text_kind(theirs[0])
-    # dbt's test compares one value with one value of the same type.
-    if len(own) > 1 or not (kinds[0] is kinds[1] or all(kind.is_number for kind in kinds)):
-        value, field = dbt_sql.joined_sql(own), parent_sql.joined_sql(theirs)
-    else:
-        value, field = dbt_sql.text_sql(own[0]), parent_sql.text_sql(theirs[0])
+    value, field = dbt_sql.matched_sql(key.columns, parent_sql, [parent.require(name) for name in key.parent_columns])
     test = Suggestion(
         Check.RELATIONSHIPS,
         f"in_{key.parent}",
@@ -73,9 +67,14 @@ def _relationship(context: Context, key: ForeignKey) -> Suggestion:
         where=dbt_sql.where_sql(*_filled(context, key.columns)),
         parent=key.parent,
     )
-    if not context.is_costly:
+    rows = context.recent_rows
+    if may_wait and context.history:  # for their parent's next load
+        lag = whole_hours(context.surveys[key.parent].shape.lag)
+        window = context.window(context.history.by_day.grain)
+        rows = dbt_sql.within(replace(window, delay=max(window.delay, lag) + 24))
+    if rows is None:
         return test
-    condition = dbt_sql.rows(*map(verbatim, _filled(context, key.columns)), context.recent_rows)
+    condition = dbt_sql.rows(*map(verbatim, _filled(context, key.columns)), rows)
     return replace(
         test,
         macro="dbt_utils.relationships_where",
@@ -98,7 +97,7 @@ def _with_evidence(context: Context, test: Suggestion, checked: KeyCheck) -> Sug
     evidence = f"The scan found {wording.counted(broken, noun)} among {rows}." if broken else f"It holds on {rows}."
     reach = " among recent rows" if context.is_costly else ""
     is_error = not broken or any(finding.severity is Severity.ERROR for finding in findings)
-    if isinstance(checked.key, PrimaryKey) and may_be_chance(context.survey, checked.key):
+    if checked.may_be_chance:
         is_error = False
         evidence += " So few rows may be unique by chance: it only warns until primary_key in dqprofile.yml names it."
     return replace(

@@ -63,7 +63,8 @@ def _nulls_of_active_faults(context: Context, name: str) -> float:
 
 def _never_null(context: Context, name: str, nulls: float) -> Suggestion:
     shape, dbt_sql, rows = context.result.shape, context.dbt_sql, context.facts.rows
-    is_certain = rows >= tuning.MIN_NOT_NULL_ROWS or name in {*context.key_columns, shape.time and shape.time.column}
+    keys = {column for check in context.result.keys if not check.may_be_chance for column in check.key.columns}
+    is_certain = rows >= tuning.MIN_NOT_NULL_ROWS or name in {*keys, shape.time and shape.time.column}
     evidence = f"It holds on {wording.counted(rows - nulls, 'row')}{', a current fault aside' if nulls else ''}."
     test = Suggestion(
         Check.NULLS,

@@ -21,8 +21,6 @@ from profiler.model.partitions import Floats, Partitions
 from profiler.model.profile import KeyCheck
 from profiler.tuning import ROUTINE_MARGIN, SEVERAL
 
-NO_REPLAY = "no_replay"
-
 
 def replay_test(context: Context, checked: KeyCheck) -> Suggestion | Omission | None:
     """None where the loader has no such habit."""
@@ -58,7 +56,7 @@ def replay_test(context: Context, checked: KeyCheck) -> Suggestion | Omission | 
     filled = (verbatim(dbt_sql.is_present_sql(name)) for name in lacking)
     return Suggestion(
         Check.PRIMARY_KEY,
-        NO_REPLAY,
+        "no_replay",
         f"{EXPECT}expression_between",
         f"Few of a day's rows repeat {'their' if len(columns) > 1 else 'one'} {wording.listed(columns, most=9)}. "
         f"The loader sends some twice: up to {wording.percent(most)} more on a day so far. "
@@ -71,6 +69,7 @@ def replay_test(context: Context, checked: KeyCheck) -> Suggestion | Omission | 
             "group_by_columns": [verbatim(dbt_sql.day_sql)],
             "row_condition": dbt_sql.rows(*filled, context.recent_rows, dbt_sql.not_on(skipped, dbt_sql.day_sql)),
         },
+        is_opaque=True,
         fails_now=faults[-1].message if faults and is_over.any() else None,
     )
 

@@ -94,4 +94,4 @@ class MySQL(Dialect):
         # No filter is pushed past RAND, so a hash of the key is better where there is one.
         if table.primary_key:
             return super().rows_at_random(table, share)
-        return f"(SELECT * FROM {table.relation} WHERE RAND({SAMPLE_SEED}) < {share})"
+        return f"(SELECT * FROM {table.relation} AS s WHERE RAND({SAMPLE_SEED}) < {share})"

@@ -114,7 +114,7 @@ class Postgres(GuardedParsing):
 
     def rows_at_random(self, table: Table, share: float) -> str:
         if table.is_view:  # each transaction seeds the generator
-            return f"(SELECT * FROM {table.relation} WHERE random() < {share})"
+            return f"(SELECT * FROM {table.relation} AS s WHERE random() < {share})"
         return super().rows_at_random(table, share)
 
     def spread_sample(self, table: Table, rows: int, table_rows: int) -> str:

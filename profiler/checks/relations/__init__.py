@@ -1,0 +1,1 @@
+"""What must add up, how children follow their parents, and the rules that users state."""
