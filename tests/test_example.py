@@ -18,7 +18,7 @@ from profiler.model.findings import ERROR_CLASSES
 ROOT = Path(__file__).parents[1]
 SCHEMA = json.loads((ROOT / "docs/scan.schema.json").read_text())
 AS_OF = datetime(2026, 3, 10, 6, tzinfo=UTC)
-PLANTED = sorted((table, check, "error") for check, (table, _) in FAULTS.items())
+PLANTED = sorted([("order_items", "values", "warn"), *((FAULTS[check][0], check, "error") for check in ERROR_CLASSES)])
 # Each weekday once, at hours from just after midnight to just before it.
 MOMENTS = [datetime(2026, 6, 1, 0, 1, tzinfo=UTC) + day * timedelta(hours=27, minutes=59) for day in range(7)]
 
@@ -40,12 +40,8 @@ def test_the_shop_has_an_upserted_table_and_a_change_log():
     assert kinds == {"baskets": "log", "products": "static", "returns": "updated"}
 
 
-def test_there_is_a_fault_for_each_class():
-    assert ALL == ERROR_CLASSES
-
-
 @pytest.mark.parametrize("as_of", MOMENTS, ids="{:%a %H:%M}".format)
-def test_at_any_time_the_shop_shows_its_seven_faults_and_its_twin_nothing(as_of):
+def test_at_any_time_the_shop_shows_its_eight_faults_and_its_twin_nothing(as_of):
     assert active(shop(as_of, ALL), as_of) == PLANTED
     assert active(shop(as_of, ()), as_of) == []
 
@@ -83,5 +79,5 @@ def test_every_format_holds_the_same_rows(format, tmp_path):
 def test_the_picture_shows_a_real_report_and_loads_nothing(tmp_path):
     subprocess.run([sys.executable, ROOT / "examples" / "render_report.py", "report.svg"], cwd=tmp_path, check=True)
     picture = ElementTree.parse(tmp_path / "report.svg").getroot()
-    assert "7 errors in 7 of 11 tables." in "".join(picture.itertext()).replace("\xa0", " ")
+    assert "7 errors and 1 warning in 7 of 11 tables." in "".join(picture.itertext()).replace("\xa0", " ")
     assert (tmp_path / "report.svg").read_text(encoding="utf-8").count("://") == 1  # the SVG namespace

@@ -1,4 +1,4 @@
-"""A small homeware shop, with one switchable fault for each of the seven error classes."""
+"""A small homeware shop, with a switchable fault for each of the seven error classes and one in its totals."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def make_shop(
 ) -> dict[str, pd.DataFrame]:
     """The shop's tables as they stand at `as_of`. Times are in UTC and carry no zone.
 
-    Faults are named by the check that should find them, and lie in the last days before `as_of`.
+    Faults are named as in `FAULTS`, and lie in the last days before `as_of`.
     Apart from them, the same `seed` and `opened` give the same rows whatever `as_of` is, but for the
     updates to `returns`.
     """

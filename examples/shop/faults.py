@@ -1,4 +1,4 @@
-"""One mishap for each error class, each in a table of its own. All take a table and today's midnight."""
+"""One mishap for each error class, and one that breaks a total. All take a table and today's midnight."""
 
 from __future__ import annotations
 
@@ -43,6 +43,11 @@ def a_product_sells_before_it_is_listed(items: pd.DataFrame, today: pd.Timestamp
     return items.assign(product_id=items["product_id"].mask(early, UNLISTED_PRODUCT))
 
 
+def a_discount_misses_the_order_total(items: pd.DataFrame, today: pd.Timestamp) -> pd.DataFrame:
+    reduced = _yesterday(items["created_at"], today) & (items["order_id"] % 8 == 0)
+    return items.assign(unit_price=items["unit_price"].mask(reduced, (items["unit_price"] * 0.9).round(2)))
+
+
 FAULTS = {
     "recency": ("shipments", the_warehouse_feed_stops),
     "row_count": ("web_sessions", the_app_sends_no_sessions),
@@ -51,4 +56,5 @@ FAULTS = {
     "primary_key": ("support_tickets", a_batch_of_tickets_loads_twice),
     "nulls": ("orders", the_app_drops_the_country),
     "relationships": ("order_items", a_product_sells_before_it_is_listed),
+    "reconciliation": ("order_items", a_discount_misses_the_order_total),
 }

@@ -34,13 +34,15 @@ def healthy_tables(opened: pd.Timestamp, now: pd.Timestamp, seed: int) -> dict[s
     customers = _customers(dice, pd.date_range(opened - WAITING_LIST, now.normalize()))
     orders = _orders(dice, days, customers)
     items = _order_items(dice, orders, products)
+    totals = (items["quantity"] * items["unit_price"]).groupby(items["order_id"]).sum()
+    orders["total"] = totals.round(2).to_numpy()
     tables = {
         "baskets": baskets(dice, days, now),
         "customers": customers,
         "inventory": _inventory(dice, days[:-1], products),
         "order_items": items,
         "orders": orders,
-        "payments": _payments(dice, orders, items),
+        "payments": _payments(dice, orders),
         "products": products,
         "returns": returns(dice, days, now),
         "shipments": _shipments(dice, orders),
@@ -114,16 +116,15 @@ def _order_items(dice: Dice, orders: pd.DataFrame, products: pd.DataFrame) -> pd
     )
 
 
-def _payments(dice: Dice, orders: pd.DataFrame, items: pd.DataFrame) -> pd.DataFrame:
+def _payments(dice: Dice, orders: pd.DataFrame) -> pd.DataFrame:
     count = len(orders)
-    totals = (items["quantity"] * items["unit_price"]).groupby(items["order_id"]).sum()
     return pd.DataFrame(
         {
             "payment_id": 900_001 + np.arange(count),
             "order_id": orders["order_id"],
             "paid_at": orders["ordered_at"] + pd.to_timedelta(dice.between("checkout", count, 5, 180), unit="s"),
             "method": dice.pick("method", count, {"card": 56, "wallet": 34, "voucher": 10}),
-            "amount": totals.round(2).to_numpy(),
+            "amount": orders["total"],
         }
     )
 

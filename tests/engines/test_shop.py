@@ -37,7 +37,7 @@ def test_the_shop_gets_the_same_findings(place, faults):
     result = place.scan(as_of=AS_OF)
     assert verdicts(result) == verdicts_on_frames(faults)
     active = {finding.check for finding in result.findings if finding.active}
-    assert active >= set(faults) if faults else not active
+    assert active >= {fault.replace("reconciliation", "values") for fault in faults} if faults else not active
 
 
 @on("duckdb", "postgres")
