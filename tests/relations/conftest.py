@@ -1,0 +1,1 @@
+from tests.daily.conftest import hook, in_an_empty_folder  # noqa: F401
