@@ -102,13 +102,13 @@ SAMPLED_CELLS, SAMPLED_ROWS = 3000, (40, 300)  # of a partition; and the fewest 
 TELLING_ROWS = 400  # more trusts large partitions, whose rows come in bursts, to be independent draws
 
 # Jumps in the share of some kind of row. Lower values see smaller faults, and take real bursts for faults.
-CONTENT_PARTS = 30  # series that each column counts as, in the budget
+CONTENT_PARTS = 300  # series that each column counts as, in the budget
 FEWEST_IN_A_SURGE, FAINT_SURGE = 3, 3.0  # rows and standard deviations, under which a jump counts for nothing
 UNKNOWN_SHARE = 0.002  # of past rows; a kind that had more is rare, and from NOTABLE_SHARE on it is established
 MIN_NOVEL_SHARE, MIN_RARE_SHARE = 0.02, 0.08  # rises, of a kind that was unknown and of one that was rare
 MIN_MIX_ANGLE = 0.15  # of an established one: 2% to 8%, 10% to 21%, or 50% to 65%
-MIX_CAUTION = 1.4  # times the limit, for those; real events move them most
-BURST_CAUTION = 1.15  # the same, for what one burst of real rows can bring about
+MIX_CAUTION = 1.5  # times the limit, for those; real events move them most
+BURST_CAUTION = 1.3  # the same, for what one burst of real rows can bring about
 MIN_PILE = 0.22  # where values come in bursts; less may be one large order
 MIN_COPIES = 0.085  # of rows; fewer may be one order that was entered twice
 LUCKY_SWING = 2.0  # standard deviations that a kind's past jumps may reach before its new ones are scaled down
