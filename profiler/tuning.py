@@ -179,6 +179,7 @@ GROSS_BREAK = 0.3  # of a partition's rows, for an error
 
 # Parents and children. Longer waits raise fewer alarms on rows that are on their way, and speak later.
 WAIT_MARGIN = 1.5  # times the delay in which all but one child in 200 came
+BORN_WITH = 0.75  # of parents that have children, for those to be taken to be as old as their parent
 MOST_CHILDREN = 100  # for each parent; more are facts about a dimension
 MIN_CHILDLESS_RISE, MIN_CHILDREN_CHANGE = 0.03, 0.12
 PARENT_OVERDUE = timedelta(hours=30)  # a nightly load and its grace, beyond the parent's own lag

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 from typing import TypeVar, TypeVarTuple
 
 from profiler.api.relations import with_parents
 from profiler.api.table_scan import Draft, conclude, draft, with_relations
+from profiler.checks.relations.borrowed import without_the_parents
 from profiler.config.spec import Spec
 from profiler.config.tables import absent_tables, check_usage, configured, settings_for
 from profiler.incidents.grouping import ranked
@@ -20,6 +21,7 @@ from profiler.measure.borrowing import lacks_a_time, lender, placed_in_time, wit
 from profiler.measure.families import read_family
 from profiler.measure.keys import TableKeys
 from profiler.measure.survey import Survey
+from profiler.model.calendar import HOUR
 from profiler.model.errors import TableError
 from profiler.model.families import Family
 from profiler.model.findings import Incident
@@ -104,7 +106,8 @@ class _Pipeline:
         def finish(name: str) -> tuple[TableResult, list[Incident]]:
             families = self.families[name] if name in self.families else self._families(name)
             found = with_parents(own[name], drafted[name].result, families, self.surveys)
-            return conclude(with_relations(drafted[name], found), self.keys[name], scopes, self.spec, self.memory)
+            judged = with_relations(self._less_its_lender(drafted[name], families), found)
+            return conclude(judged, self.keys[name], scopes, self.spec, self.memory)
 
         finished = self.pool.map(lambda name: self._step(name, finish, name), drafted)
         scanned = [table for table in finished if table]
@@ -120,6 +123,17 @@ class _Pipeline:
 
     def _draft(self, name: str) -> Future[Draft | None]:
         return self.pool.submit(self._step, name, draft, self.surveys[name], self.spec, self.memory)
+
+    def _less_its_lender(self, drafted: Draft, families: Sequence[Family]) -> Draft:
+        """What a child only inherits is told of its parent, if that is scanned too."""
+        borrowed = drafted.survey.scope.table.borrowed
+        if not (borrowed and (parent := self.surveys[borrowed.key.parent]).selected):
+            return drafted
+        family, own = next(it for it in families if it.key == borrowed.key), drafted.survey.census
+        check = next(it for it in self.keys[drafted.survey.name].checks if it.key == borrowed.key)
+        is_level = bool(own.span and parent.census.span and own.span[1] + HOUR > parent.census.span[1])
+        is_ahead = is_level and check.waiting > 0
+        return replace(drafted, checked=without_the_parents(drafted.checked, own, parent.census, family, is_ahead))
 
     def _foreign_keys(self, name: str) -> list[ForeignKey]:
         keys = (check.key for check in self.keys[name].checks)

@@ -23,7 +23,7 @@ from profiler.model.partitions import Partitions
 from profiler.model.profile import Profile
 from profiler.model.result import TableResult
 from profiler.model.shape import Shape
-from profiler.model.table import Origin
+from profiler.model.table import Origin, find_name
 from profiler.sql.expression import columns_in
 
 
@@ -56,12 +56,22 @@ def within_table(survey: Survey, columns: ColumnPass, evidence: Evidence | None)
         if isinstance(subject, Invariant):
             found.checked.add(found.tried(survey, subject, _when_settled(subject, tally, evidence), partitions))
             continue
-        names = tuple(column.name for column in columns_in(subject.sql, survey.scope.table))
+        names = _columns_of(subject, survey)
         found.held.append(Held(subject, float(tally.rows.sum()), 0 if subject.is_metric else float(tally.odd.sum())))
         if not subject.is_metric:
             found.checked.add(rules.broken(survey.name, subject, names, tally, partitions))
         elif evidence:
             found.checked.add(rules.metric(evidence, subject, names, tally))
+    for subject, tally in tallies.untimed.items():
+        if isinstance(subject, Invariant):
+            _, result = Trial(survey.name, subject, tally, None, survey.settings).judged()
+        else:
+            result = rules.broken(survey.name, subject, _columns_of(subject, survey), tally, None)
+        found.checked.findings += [
+            replace(it, message=f"{it.message} of those with no usable time") for it in result.findings
+        ]
+        odd = float(tally.odd.sum())
+        found.held = [replace(it, broken=it.broken + odd) if it.subject == subject else it for it in found.held]
     for rule in (*survey.settings.rules, *survey.settings.metrics):
         if rule not in tallies.counted and rule not in tallies.failed:
             found.held.append(Held(rule))
@@ -74,6 +84,10 @@ def within_table(survey: Survey, columns: ColumnPass, evidence: Evidence | None)
         if invariant.origin is Origin.INFERRED and found.held and found.held[-1].subject is invariant:
             break
     return found
+
+
+def _columns_of(rule: Rule, survey: Survey) -> tuple[str, ...]:
+    return tuple(column.name for column in columns_in(rule.sql, survey.scope.table))
 
 
 def _when_settled(invariant: Invariant, tally: Tally, evidence: Evidence | None) -> Tally:
@@ -110,15 +124,19 @@ def with_parents(
             and (invariant.terms, invariant.column.casefold()) not in tried
             and own.engine.withheld is None
         ):
-            found.failed(
-                invariant, f"it takes a foreign key to {invariant.parent}, and that table's {invariant.column}"
-            )
+            parent = surveys.get(find_name(invariant.parent, list(surveys)) or "")
+            is_misspelt = parent and not parent.scope.table.find(invariant.column)
+            lacking = f"column {invariant.column!r}" if is_misspelt else f"foreign key from {own.name} that leads to it"
+            found.failed(invariant, f"{invariant.parent} has no {lacking}")
     return found
 
 
 def _judged(found: Relations, child: Survey, table: TableResult, counts: FamilyCounts) -> CheckResult:
     result, partitions = CheckResult(), counts.partitions
     for invariant, tally in counts.totals.items():
+        if invariant.origin is not Origin.INFERRED and not tally.rows.any():
+            reason = f"no row of {invariant.parent} is old enough to have all of its rows here"
+            result.not_evaluated.append(NotEvaluated(Check.VALUES, invariant.columns, reason))
         result.add(found.tried(child, invariant, tally.by(partitions) if partitions else tally, partitions))
     if partitions:
         profile, complete = (
@@ -137,4 +155,4 @@ def _on_own_clock(result: CheckResult, source: Partitions | None, table: TableRe
         return replace(
             result, series={key: moved(it, source, table.profile.partitions) for key, it in result.series.items()}
         )
-    return CheckResult([replace(finding, series=None) for finding in result.findings])
+    return replace(result, findings=[replace(finding, series=None) for finding in result.findings], series={})

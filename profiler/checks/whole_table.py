@@ -18,7 +18,13 @@ def check(table: TableResult, census: Census) -> CheckResult:
 
     if census.rows == 0:
         report(Check.ROW_COUNT, Severity.ERROR, Symptom.EMPTY, 0, "the table is empty")
-    elif table.shape.time and not (table.table and table.table.borrowed):  # else they are orphans, or the parent's
+    elif table.table and (borrowed := table.table.borrowed):  # odd times are the parent's
+        orphans = sum(sum(it.violations.values()) + it.waiting for it in table.keys if it.key == borrowed.key)
+        if (count := census.untimed - orphans) > 0:
+            names, rows = ", ".join(borrowed.key.columns), wording.counted(count, "row")
+            message = f"{names} is missing, or leads to no time, in {rows}, which no partition counts"
+            report(Check.NULLS, Severity.WARN, Symptom.UNTIMED, count, message, *borrowed.key.columns)
+    elif table.shape.time:
         name = table.shape.time.column
         unit = ". They may be in another unit" if table.shape.time.encoding.startswith("epoch") else ""
         if census.span is None:

@@ -17,7 +17,8 @@ def with_connectors(result: ScanResult) -> ScanResult:
     tables = {table.name: table for table in result.tables}
     outages: dict[object, list[list[Incident]]] = {}
     stale = [it for it in result.incidents if _is_stale(it)]
-    for incident in sorted(stale, key=lambda it: (it.lead.start, it.table)):
+    borrowers = {table.name for table in result.tables if table.table and table.table.borrowed}
+    for incident in sorted(stale, key=lambda it: (it.lead.start, it.table in borrowers, it.table)):
         table = tables[incident.table]
         borrowed = table.table and table.table.borrowed
         loaded_by = tables.get(borrowed.key.parent, table) if borrowed else table

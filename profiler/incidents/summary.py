@@ -24,6 +24,7 @@ def summarise(table: TableResult, findings: Sequence[Finding]) -> str:
         return f"{lead.message}, and in {more} at other times" if others else lead.message
     if closer := closer_account(findings):
         others = [finding for finding in others if finding is not closer]
+    others = [finding for finding in others if finding.rule or not finding.is_by_parent]  # its key is not what moved
     same = [finding for finding in others if finding.check is lead.check]
     columns = list(dict.fromkeys(name for finding in same for name in finding.columns if name not in lead.columns))
     segments = list(dict.fromkeys(finding.segment for finding in same if finding.segment not in (None, lead.segment)))

@@ -69,18 +69,21 @@ def may_add_up(child: SampledTable, sums: Sequence[Invariant], parent: SampledTa
 
 
 def family_of(
-    key: ForeignKey, rows: Floats, amounts: Sequence[str], sums: Sequence[Invariant], longest: float
+    key: ForeignKey, rows: Floats, amounts: Sequence[str], sums: Sequence[Invariant], longest: float, is_told: bool
 ) -> Family:
-    """`rows` are those of `Join.sample`, with times of 0 for a child that has none."""
+    """`rows` are those of `Join.sample`, with times of 0 for a child that has none.
+
+    `is_told` of a total by the user, it waits for the last child however long that takes.
+    """
     born, children, first, last = rows[:, :4].T
     has_any = children > 0
     if has_any.sum() < tuning.MANY:
         return Family(key, None, None, 0, 0, ())
 
-    def wait(times: Floats) -> float | None:
+    def wait(times: Floats, most: float = longest) -> float | None:
         delays = np.where(times == 0, 0, np.nan_to_num(times - born))[has_any]
         seconds = tuning.WAIT_MARGIN * max(float(np.quantile(delays, 0.995)), 0)
-        return seconds if seconds <= longest else None
+        return seconds if seconds <= most else None
 
     totals, figures = [], rows[has_any, 4:].T
     for name, values in zip(amounts, figures, strict=False) if wait(last) is not None else ():
@@ -89,4 +92,7 @@ def family_of(
         )
         totals += [replace(it, column=name, tolerance=slack) for it, slack in tried if slack is not None][:1]
     spread = float(children[has_any].std() / children[has_any].mean())
-    return Family(key, wait(first), wait(last), float(has_any.mean()), spread, tuple(totals))
+    # A past outage must not lower it.
+    coverage = np.median([part.mean() for part in np.array_split(has_any[np.argsort(born, kind="stable")], 5)])
+    last_wait = wait(last, np.inf if is_told else longest)
+    return Family(key, wait(first), last_wait, float(coverage), spread, tuple(totals))

@@ -27,9 +27,9 @@ def lacks_a_time(survey: Survey) -> bool:
 
 
 def lender(child: Survey, families: Sequence[Family], surveys: Mapping[str, Survey]) -> ForeignKey | None:
-    """The largest parent whose rows nearly all have children. A nested list needs no such proof."""
+    """The largest parent whose rows mostly have children. A nested list needs no such proof."""
     lists = [key.columns for key in nested_list_keys(child.scope.table)[1]]
-    keys = [it.key for it in families if it.coverage >= tuning.NEARLY_ALL or it.key.columns in lists]
+    keys = [it.key for it in families if it.coverage >= tuning.BORN_WITH or it.key.columns in lists]
     keys = [key for key in keys if is_timed(surveys[key.parent])]
     return max(keys, key=lambda key: surveys[key.parent].rows, default=None)
 

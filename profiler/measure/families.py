@@ -50,7 +50,7 @@ def read_family(child: Survey, key: ForeignKey, parent: Survey) -> Family | None
         rows = []
     figures = np.array(rows, dtype=np.float64).reshape(-1, 4 + len(amounts) + len(sums))
     figures[:, 2:4] *= span is not None
-    family = families.family_of(key, figures, amounts, sums, longest)
+    family = families.family_of(key, figures, amounts, sums, longest, bool(stated))
     found = (it for it in family.totals if it.column not in {own.column for own in stated})
     return replace(family, totals=(*stated, *found))
 
@@ -65,7 +65,7 @@ def read_counts(child: Survey, timed: Survey, family: Family, parent: Survey) ->
     """`timed` is the child with the time that it has borrowed, if any."""
     span, clock = _span(timed, parent), replace(parent.scope, alias="o").clock
     is_watched = span is not None and family.first_wait is not None
-    is_watched &= timed.shape.time is not None or family.coverage >= tuning.NEARLY_ALL
+    is_watched &= timed.shape.time is not None or family.coverage >= tuning.BORN_WITH
     if not (is_watched or family.totals):
         return None
     where, recent, until, partitions = [], [], (FUTURE, FUTURE), None
@@ -73,6 +73,8 @@ def read_counts(child: Survey, timed: Survey, family: Family, parent: Survey) ->
         # Parents whose children are not due yet, or whose children's table has stopped, are left for later.
         reach = wall_second(child.scope.as_of, child.scope.zone) - _lag(timed)
         reach = min(reach, timed.census.span[1] + 1) if timed.census.span else reach
+        if timed.scope.table.borrowed and timed.census.span and timed.census.span[1] % DAY == 0:
+            reach -= 1  # a date does not say how much of its day has been loaded
         until = (reach - int(family.first_wait or 0), reach - int(family.last_wait or 0))
         where = [clock.between(span[0], clock.end)]
         recent = [child.scope.clock.since(span[0] - DAY)] if child.scope.clock and child.keys_since is not None else []

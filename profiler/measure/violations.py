@@ -60,7 +60,16 @@ def count_orphans(survey: Survey, key: ForeignKey, parent: Survey) -> KeyCheck:
             condition = is_just_past(survey.scope, key.columns[0], parent.scope, key.parent_columns[0], reach)
     rows = replace(key_rows(survey, key.columns), waiting=condition)
     check = _check(survey, key, rows, orphans_by_slot(rows, parent.scope, key.parent_columns))
+    if since is not None and condition is None and _are_about_due(check, parent, since):
+        return replace(check, violations={}, distinct_values=0, waiting=broken_rows(check))
     return replace(check, waiting_since=since) if check.waiting else check
+
+
+def _are_about_due(check: KeyCheck, parent: Survey, since: int) -> bool:
+    """Children with no time and no numbered parent can only be counted: are as many parents missing as are to come?"""
+    seconds = wall_second(parent.scope.as_of, parent.scope.zone) - since
+    due = parent.rows_by_slot(since - 7 * DAY)[1].sum() * seconds / (7 * DAY)
+    return bool(due >= tuning.SEVERAL and due / 3 <= check.distinct_values <= due * 2)
 
 
 def _last_load(parent: Survey) -> int | None:

@@ -37,8 +37,8 @@ class Trial:
             return None, CheckResult()
         held = Held(self.invariant, float(tally.rows.sum()), float(tally.odd.sum()), strays > 0)
         if self.partitions is None:
-            whole = range(len(tally.rows))
-            return held, CheckResult([replace(self._finding(whole, Severity.ERROR), active=True)] * bool(held.broken))
+            wholes = [range(len(tally.rows))] if held.broken else []
+            return held, CheckResult([replace(self._finding(it, Severity.ERROR), active=True) for it in wholes])
         name, shares = self.invariant.name, ratio(tally.odd, tally.rows)
         chart = unbanded(f"share that breaks {name}", Check.VALUES, self.invariant.columns[0], shares, strays)
         result, due = CheckResult(), strays * tally.rows

@@ -12,12 +12,15 @@ from profiler.baselines.online_scoring import score_online
 from profiler.baselines.series import Signal
 from profiler.checks.evidence import CheckResult, Evidence, figures, unbanded
 from profiler.checks.phrases import change, lasting
+from profiler.metrics.presence import PRESENT
 from profiler.model import wording
 from profiler.model.families import Tally
 from profiler.model.findings import Check, Finding, NotEvaluated, SeriesKey, Severity, Symptom
 from profiler.model.invariants import Rule
-from profiler.model.partitions import Partitions
+from profiler.model.metric import READ
+from profiler.model.partitions import Bools, Partitions
 from profiler.model.result import Series
+from profiler.model.shape import FEWEST_ROWS_BEHIND_A_FIGURE
 
 
 def broken(
@@ -55,7 +58,9 @@ def metric(evidence: Evidence, rule: Rule, columns: tuple[str, ...], tally: Tall
     scaled = np.where(is_judged, np.arcsinh(values / unit), np.nan)
     [baseline] = score_online([Signal(scaled, limit, smallest, unlearned=evidence.is_holiday)], evidence.rhythm)
     bands = unit * np.sinh(np.clip([baseline.expected, baseline.lower, baseline.upper], -300, 300))
-    key, series = SeriesKey("metric", part=rule.name), Series(rule.name, Check.RULE, None, values, *bands)
+    may_quote = _may_quote(evidence, columns)
+    shown = np.where(may_quote, [values, *bands], np.nan)
+    key, series = SeriesKey("metric", part=rule.name), Series(rule.name, Check.RULE, None, *shown)
     result, flags = CheckResult(series={key: series}), own.allowed(baseline.flags)
     is_excused = baseline.seen_last_year | evidence.is_like_other_holidays(baseline)
     is_gross = (np.abs(baseline.errors) >= np.log(tuning.GROSS_RATIO)) & (baseline.margin >= tuning.FAR_BANDS)
@@ -65,6 +70,9 @@ def metric(evidence: Evidence, rule: Rule, columns: tuple[str, ...], tally: Tall
             seen, usual, shift = values[places].mean(), bands[0][places].mean(), bool(baseline.shifts[run].any())
             message = f"{rule.name} is {wording.number(seen)} {evidence.when(run)}, "
             message += f"{change(seen, usual)} the usual {wording.number(usual)}{lasting(shift)}"
+            if not may_quote[places].all():
+                message = f"{rule.name} is unusually {'high' if side > 0 else 'low'} {evidence.when(run)}, "
+                message += "in too few rows to give a figure"
             message += evidence.excuse(places) if excused else ""
             severity = rule.severity or (Severity.ERROR if is_gross[places].any() else Severity.WARN)
             symptom, worst = Symptom.HIGH if side > 0 else Symptom.LOW, int(places[baseline.margin[places].argmax()])
@@ -72,3 +80,11 @@ def metric(evidence: Evidence, rule: Rule, columns: tuple[str, ...], tally: Tall
             severity = Severity.INFO if excused else severity
             result.findings.append(evidence.finding(Check.RULE, "", severity, symptom, run, message, **details))
     return result
+
+
+def _may_quote(evidence: Evidence, columns: tuple[str, ...]) -> Bools:
+    """Where enough values are behind a metric that it gives no row's away."""
+    profile = evidence.profile
+    filled = [profile[PRESENT, name] for name in columns if name in profile.columns_with(PRESENT)]
+    counts = np.array([profile[READ], *filled])
+    return np.asarray(((counts >= FEWEST_ROWS_BEHIND_A_FIGURE) | (counts == 0)).all(axis=0) | evidence.shape.is_series)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from profiler.model.errors import TableError
@@ -48,11 +48,13 @@ class DelimitedFile(Cells):
         options = f"header = {self.layout.header_line is not None}, buffer_size = {MAX_LINE_BYTES}"
         return self._utf8, csv_query(len(self.labels), self._delimiter, options, is_untidy)
 
-    def user_relation(self, path: str) -> str:
+    def user_relation(self, path: str, formats: Sequence[str]) -> str:
         options = [f"delim = '{self._delimiter}'"] if self._delimiter != "," else []
         if self.layout and self.layout.first_line > 1:
             options.append(f"skip = {self.layout.first_line - 1}")
-        return f"read_csv({', '.join([path, *options, *([] if self.is_alone else ['union_by_name = true'])])})"
+        return (
+            f"read_csv({', '.join([path, *options, *formats, *([] if self.is_alone else ['union_by_name = true'])])})"
+        )
 
     def _has_tidy_ends(self, layout: Layout) -> bool:
         remarks: dict[Remark, int] = {}

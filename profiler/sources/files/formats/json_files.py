@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -70,8 +70,8 @@ class JsonFile(Part):
         for number, record in self._objects(report):
             yield number, [_text(record.get(key)) for key in self._keys]
 
-    def user_relation(self, path: str) -> str:
-        return f"read_json({path})"
+    def user_relation(self, path: str, formats: Sequence[str]) -> str:
+        return f"read_json({', '.join([path, *formats])})"
 
     def _find_form(self) -> str | None:
         """DuckDB's name for the form, or None for a document that has to be parsed whole."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date, time
 from pathlib import Path
@@ -38,7 +38,7 @@ class Sheet(Cells):
         least_rows = 1 if layout.typed else 2 if layout.header_line else 3
         return len(self.labels) > 1 and len(layout.model) >= least_rows
 
-    def user_relation(self, path: str) -> str:
+    def user_relation(self, path: str, formats: Sequence[str]) -> str:
         return f"read_xlsx({path}, sheet = {self.duck.dialect.text(self.name)})"
 
     def records(self, report: Report) -> Iterable[Record]:

@@ -68,12 +68,16 @@ def load_texts(duck: Duck, spec: Spec, name: str, files: FileSet, found: Sequenc
     if lacked := [f'"{names[i]}"' for i, count in files_with.items() if count < len(parts)]:
         notes.append(f"some of the {len(parts):,} files lack {listed(lacked)}, read there as missing")
     described = zip(duck.columns(relation), kept, strict=True)
+    formats = {
+        "dateformat" if it.kind is Kind.DATE else "timestampformat": it.format for it in staged.types if it.format
+    }
+    options = [f"{option} = {duck.dialect.text(value)}" for option, value in formats.items()]
     return Table(
         name,
         relation,
         tuple(replace(actual, kind=chosen.kind) for actual, (chosen, _) in described),
         estimated_rows=staged.rows,
-        user_relation=parts[0].user_relation(duck.dialect.text(files.pattern)),
+        user_relation=parts[0].user_relation(duck.dialect.text(files.pattern), options),
         notes=tuple(dict.fromkeys(notes)),
         guessed_types=True,
         unreadable=_unreadable(duck, staged, remarks, names, parts),

@@ -62,8 +62,8 @@ class Part(ABC):
         """Look again at labels that were in doubt, given those of the table's other pieces, in lower case."""
 
     @abstractmethod
-    def user_relation(self, path: str) -> str:
-        """How a user would read `path`, which is SQL, in DuckDB."""
+    def user_relation(self, path: str, formats: Sequence[str]) -> str:
+        """How a user would read `path`, which is SQL, in DuckDB. `formats` are the options that spell its times."""
 
     @abstractmethod
     def rows(self, report: Report) -> Iterator[Record]:

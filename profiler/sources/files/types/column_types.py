@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 
 from profiler.model.table import Kind
-from profiler.model.time_formats import Order, Spelling, ambiguity, spellings_of
+from profiler.model.time_formats import ISO, Order, Spelling, ambiguity, spellings_of
 from profiler.sources.files.text.cells import LABEL_NAME, MISSING_TEXT, is_missing
 from profiler.sources.files.types import numbers
 from profiler.sources.files.types.times import as_time
@@ -41,6 +41,7 @@ class ColumnType:
     note: str | None = field(default=None, compare=False)
     question: str | None = field(default=None, compare=False)  # what the user has to settle before it can be used
     is_mixed: bool = field(default=False, compare=False)  # text with some numbers or times in it
+    format: str | None = field(default=None, compare=False)  # of most of its times, unless that is ISO
 
     def of(self, cell: str) -> str:
         return self.sql.replace(_CELL, cell)
@@ -153,13 +154,14 @@ def _number(column: _Evidence, conventions: Conventions, table_mark: str | None,
 def _time(column: _Evidence, conventions: Conventions, table_order: Order | None) -> ColumnType:
     spelling = next((it for it in column.spellings if it.order == table_order), column.spellings[0])
     value = as_time(_CELL, spelling, conventions.zone)
+    usual = None if spelling.formats[0] == ISO else spelling.formats[0]
     if len(column.spellings) == 1:
-        return ColumnType(spelling.kind, value)
+        return ColumnType(spelling.kind, value, format=usual)
     # A date that shows the order is left unread, so that it comes back as evidence.
     is_undecided = f"day(CAST({value} AS DATE)) <= 12"
     question = None if table_order else ambiguity(column.name, column.spellings)
     return ColumnType(
-        spelling.kind, f"CASE WHEN {is_undecided} THEN {value} END" if question else value, None, question
+        spelling.kind, f"CASE WHEN {is_undecided} THEN {value} END" if question else value, None, question, format=usual
     )
 
 
