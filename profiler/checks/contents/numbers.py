@@ -48,13 +48,23 @@ def check(spread: Spread) -> Iterator[Suspect]:
     ):
         for surge in watch.surges(shares, among & is_judged, like):
             pile = piles[surge.kind]
-            if not is_placeholder(pile) and spread.is_a_burst(surge.run.start, numbers == pile):
+            is_luck = spread.is_a_burst(surge.run.start, numbers == pile)
+            if symptom is Symptom.PLACEHOLDER and counts[surge.run, surge.kind].sum() < tuning.ENOUGH_FOR_A_SPREAD:
+                is_luck |= _adjoins(pile, own[spread.places == surge.run.start])
+            if is_luck and not is_placeholder(pile):
                 continue
             is_named = counts[surge.run.start : surge.run.stop, surge.kind].sum() >= FEWEST_ROWS_TO_NAME
             is_named &= not evidence.shape.shown.is_off and name not in evidence.shape.personal
             value = f"{pile:,.10g}" if is_named else "one value"
             key = SeriesKey("stand_in" if is_placeholder(pile) else "surge", name, str(surge.run.start))
             yield watch.told(shares, surge, key, symptom, f"{name} {what.format(value)}", 0.4)
+
+
+def _adjoins(pile: float, values: np.ndarray) -> bool:
+    """As the coldest hours of a cold day do the rest. A stand-in lies apart from them, or across zero."""
+    others = values[values != pile]
+    nearest = others[np.argmin(np.abs(others - pile))]
+    return bool(abs(nearest - pile) < np.ptp(others) / 2 and not pile < 0 <= others.min())
 
 
 def _share_beyond(spread: Spread, piles: np.ndarray, is_end: np.ndarray, sign: int, span: int) -> np.ndarray:

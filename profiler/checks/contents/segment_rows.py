@@ -63,8 +63,11 @@ def _stops(segments: Segments) -> Iterator[Suspect]:
             continue
         absence, _ = lasting(is_absent[:, kind], seen, start, None)
         usual = float(segments.past_shares[0][start, kind])
-        is_few = rows[max(start - rhythm.warm_up, 0) : start, kind].mean() < tuning.FEW_FOR_A_SEGMENT
-        stop, is_small = _succeeded_at(segments, kind, absence), usual < tuning.NOTABLE_SHARE * (1 + is_few)
+        size = rows[max(start - rhythm.warm_up, 0) : start, kind].mean()
+        is_small = usual < tuning.NOTABLE_SHARE * (1 + (size < tuning.FEW_FOR_A_SEGMENT))
+        stop = _succeeded_at(segments, kind, absence)
+        if size < tuning.SEVERAL and usual < tuning.MIN_SHARE_RISE:  # as one route of many, where others are opened
+            stop = min(stop, max(_first_joined(segments), start + rhythm.shift_length))
         ends[kind] = absence.stop if outages[place, kind] or is_small else 0
         if (
             stop <= place
@@ -130,6 +133,14 @@ def _is_relabelled(segments: Segments, start: int, share: float) -> bool:
     totals, week = segments.labelled[:, 0], segments.evidence.rhythm.week
     before = totals[start % week : start : week][-4:]
     return bool(share > tuning.MIN_ROWS_CHANGE and totals[start] > (1 - share / 2) * np.median(before))
+
+
+def _first_joined(segments: Segments) -> int:
+    """The partition by which a segment that was not there at first had come to stay; past the end if none has."""
+    is_there, rhythm = segments.rows > 0, segments.evidence.rhythm
+    is_new = ~is_there[np.flatnonzero(segments.seen)[: rhythm.warm_up]].any(axis=0)
+    has_stayed = (sum_before(is_there[:, is_new], rhythm.warm_up) >= rhythm.shift_length).any(axis=1)
+    return int(np.argmax(np.append(has_stayed, True)))
 
 
 def _has_turnover(segments: Segments, place: int) -> bool:
