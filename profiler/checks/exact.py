@@ -68,7 +68,9 @@ def _keyed(table: TableResult, keys: Sequence[KeyCheck], settings: TableSettings
 def _is_superseded(finding: Finding, exact: Sequence[Finding]) -> bool:
     """By the stricter rule for nulls in keys, unless the outage outlasts it."""
     if finding.is_detail and finding.severity is Severity.WARN and finding.start:  # orphans and duplicates repeat
-        keys = (it for it in exact if it.check in KEY_CHECKS and it.columns == finding.columns)
+        keys = [it for it in exact if it.check in KEY_CHECKS and it.columns == finding.columns]
+        if finding.series and finding.series.view == "repeats":  # in every column
+            keys += [it for it in exact if it.check is Check.PRIMARY_KEY]
         return any(it.start and it.end and it.start <= finding.start < it.end for it in keys)
     if finding.check is not Check.NULLS or finding.segment or not (finding.start and finding.end):
         return False

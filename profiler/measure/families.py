@@ -82,7 +82,7 @@ def read_counts(child: Survey, timed: Survey, family: Family, parent: Survey) ->
         partitions = Partitions.covering(*span, grain, parent.scope.zone)
     rows = child.engine.query(_join(child, family.key, parent).counts(where, recent, until, family.totals))
     days, *figures = np.array(rows, dtype=np.float64).reshape(-1, 5 + 3 * len(family.totals)).T
-    seconds, none = days.astype(np.int64) * DAY, np.zeros(len(days))
+    seconds, none = np.nan_to_num(days).astype(np.int64) * DAY, np.zeros(len(days))
     parents = Tally.of(seconds, figures[0] * is_watched, figures[1] * is_watched, none)
     is_whole = is_watched and family.last_wait is not None
     children = Tally.of(seconds, figures[2] * is_whole, none, figures[3] * is_whole)

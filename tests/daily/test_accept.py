@@ -17,7 +17,8 @@ HIGH = [("orders", "row_count", "high", "error")]
 def boosted(day, first, last=None, times=2):
     rows = orders(day)
     extra = rows[on(rows, first, last)]
-    return pd.concat([rows, *(extra.assign(order_id=extra.order_id + n * 10**6) for n in range(1, times))])
+    more = (extra.assign(order_id=extra.order_id + n * 10**6, amount=extra.amount + n / 100) for n in range(1, times))
+    return pd.concat([rows, *more])
 
 
 def look(day, **tables):

@@ -234,11 +234,12 @@ def test_personal_columns_get_a_null_test_and_give_nothing_away():
     assert "phone" not in profiler.suggest({"orders": frame}, as_of=NOW, all=True, no_values=True, config=False).yaml
 
 
-def test_all_adds_existence_types_ranges_and_orderings():
+def test_all_adds_existence_types_and_ranges():
     frame = orders().assign(packed_at=lambda it: it["ordered_at"] + timedelta(minutes=20))
     options = {"time_column": "ordered_at"}
     added = {name: test for name, test in suggested(frame, all=True, **options).items() if test.is_extra}
-    assert {"amount_exists", "amount_type", "amount_range", "packed_at_ordered_at_in_order"} <= set(added)
+    assert {"amount_exists", "amount_type", "amount_range"} <= set(added)
+    assert "packed_at_ordered_at_in_order" in suggested(frame, **options)
     assert added["amount_range"].arguments["min_value"] == 0
     assert not set(added) & set(suggested(frame, **options))
 

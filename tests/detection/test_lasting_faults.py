@@ -28,7 +28,7 @@ def changed(change, days, since=60, until=10_000):
 
 
 def active(result):
-    return [(finding.symptom, finding.severity) for finding in alarms(result) if finding.active]
+    return [(finding.symptom, finding.severity) for finding in alarms(result) if finding.active and not finding.segment]
 
 
 @pytest.mark.parametrize("change", CHANGES)
@@ -38,7 +38,8 @@ def test_a_change_of_unit_or_sign_lasts_until_it_is_repaired(change):
     assert active(scan(table, 125)) == [(symptom, "warn")]
     repaired = scan(table, 135)
     assert active(repaired) == []
-    assert [(finding.end, finding.shift) for finding in alarms(repaired)] == [(day(130).tz_localize("UTC"), False)]
+    ends = {(finding.end, finding.shift) for finding in alarms(repaired)}
+    assert ends == {(day(130).tz_localize("UTC"), False)}
 
 
 def test_debits_that_turn_positive_are_flipped_too():

@@ -63,7 +63,7 @@ def test_a_market_is_not_stale_on_the_day_after_a_holiday():
 def test_a_configured_country_explains_the_first_holiday_but_not_its_nulls_or_units():
     table = orders(weekly(110))
     good_friday = (pd.Timestamp("2025-04-18") - START).days
-    table = table[~some(on(table, good_friday), 0.6)].copy()
+    table = table[~some(on(table, good_friday), 0.6)].assign(order_id=lambda rows: range(len(rows)))
     assert story(scan(table, 110)) == [("row_count", "error", good_friday, 1)]
     [dip] = scan(table, 110, country="GB").findings
     assert dip.severity == "info"
@@ -196,9 +196,10 @@ def test_300_healthy_columns_raise_no_alarm():
     assert alarms(result) == []
 
 
-def test_evenly_spaced_rows_that_move_to_other_hours_leave_no_hole():
+def test_evenly_spaced_rows_that_move_to_other_hours_miss_a_beat_but_leave_no_hole():
     times = [day(number) + DAY * row / rows for number, rows in enumerate([24] * 39 + [21]) for row in range(rows)]
-    assert scan(pd.DataFrame({"order_id": range(len(times)), "ordered_at": times}), 40).findings == []
+    [beat] = scan(pd.DataFrame({"order_id": range(len(times)), "ordered_at": times}), 40).findings
+    assert beat.message.endswith("every hour had had exactly 1")
 
 
 def test_a_panel_that_starts_to_decline_as_one_member_drops_to_zero():

@@ -25,7 +25,7 @@ def events(rows=600, start="2026-02-20", days=50):
 
 def scanned(place, **options):
     [table] = place.scan(**{"as_of": AS_OF, "history": "all", "grain": "day", **options}).tables
-    assert table.error is None
+    assert table.error is None, table.error
     return table
 
 

@@ -203,7 +203,7 @@ def test_all_segments_take_one_query_and_the_sample_is_bounded(place, queries):
     frame = events(30_000, days=30)
     place.add("orders", frame.assign(channel=(frame.id % 3).map("abc".__getitem__), store_id=frame.id // 3 % 20))
     scanned(place, table="orders")
-    assert len([sql for sql in queries if re.search(r'"orders"\)? AS \w+', sql)]) == 6
+    assert len([sql for sql in queries if re.search(r'"orders"\)? (AS|TABLESAMPLE) ', sql)]) == 6
     [sample] = [sql for sql in queries if "PARTITION BY slot" in sql]
     assert 30 * 250 < len(place.execute(sample)) <= 30 * 300
 

@@ -60,7 +60,7 @@ def surging_values(
     among = among & (watch.is_pile(shares) | (is_closed[:, None] & (is_new | is_calm[:, None])))
     for surge in watch.bursts(shares, among):
         start, past = surge.run.start, slice(max(surge.run.start - span, 0), surge.run.start)
-        if not _gains_on_the_rest(surge, counts, present, past):
+        if not _gains_on_the_rest(surge, counts, present, past) or _has_come_near(surge, counts, rows, 3 * span):
             continue
         label = labels[surge.kind] if isinstance(labels[surge.kind], str) else f"{labels[surge.kind]:.0f}"
         is_named = shape.may_name(name, surge.observed * watch.evidence.profile[READ][start], label)
@@ -79,3 +79,10 @@ def _gains_on_the_rest(surge: Surge, counts: Floats, present: Floats, past: slic
     usual = counts[past, surge.kind].sum() / max(before, 1)
     gain = counts[surge.run.start, surge.kind] - usual * filled
     return bool(before >= tuning.MANY and gain > tuning.LUCKY_SWING * np.sqrt(filled * usual * (1 - usual)))
+
+
+def _has_come_near(surge: Surge, counts: Floats, rows: Floats, span: int) -> bool:
+    """As one label often does on the days that another takes off."""
+    past = slice(max(surge.run.start - span, 0), surge.run.start)
+    shares = ratio(counts[past, surge.kind], rows[past])[rows[past] >= tuning.MANY]
+    return bool((shares > (surge.usual + surge.observed) / 2).sum() >= tuning.HABIT)

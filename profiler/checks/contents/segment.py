@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from profiler import tuning
-from profiler.baselines.arrays import ratio, sum_before
+from profiler.baselines.arrays import last_before, ratio, sum_before
 from profiler.baselines.surges import past_sums
 from profiler.checks.contents.suspect import Watch
 from profiler.checks.evidence import Evidence
@@ -58,6 +58,12 @@ class Segments:
     def lowest_share(self) -> Floats:
         """Of the last month, the last week and the same weekday."""
         return np.asarray(np.nan_to_num(np.fmin.reduce([*self.past_shares[:2], *self.past_shares[3:]])))
+
+    @cached_property
+    def is_member(self) -> Bools:
+        """Of a panel, in which it has the same number of rows each time."""
+        is_same = (self.rows == self.rows[last_before(self.seen)]) & (self.rows > 0)
+        return sum_before(is_same) > tuning.NEARLY_ALL * sum_before(self.seen)[:, None]
 
     @cached_property
     def is_dependable(self) -> Bools:

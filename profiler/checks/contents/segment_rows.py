@@ -44,7 +44,9 @@ def _stops(segments: Segments) -> Iterator[Suspect]:
     scores = np.sqrt(2 * (earlier + costs)) * is_absent
     # An absence is an outage once it outdoes the first weeks of others. Until then only its start may be news.
     first = scores * (earlier < 1e-6)
-    is_due = (costs > 0) / np.where(first > 0, 1, tuning.BURST_CAUTION)
+    is_due = (costs > 0) / np.where(
+        (first > 0) | np.take_along_axis(segments.is_member, began, axis=0), 1, tuning.BURST_CAUTION
+    )
     # Each absence counts twice at most, so that one segment that left does not make leaving a habit.
     age, is_last = places - began, ~np.roll(is_absent, -1, axis=0)
     is_marked = (age < rhythm.shift_length) & (is_last | (age % max(rhythm.shift_length // 2, 1) == 0) & (age > 0))

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from profiler import tuning
-from profiler.baselines.arrays import last_before, ratio, sum_before
+from profiler.baselines.arrays import ratio, sum_before
 from profiler.baselines.rhythm import Rhythm
 from profiler.baselines.surges import lasting, margins, past_high, past_sums
 from profiler.checks import phrases
@@ -16,7 +16,7 @@ from profiler.checks.contents.segment import Segments
 from profiler.checks.contents.suspect import Suspect, Watch
 from profiler.checks.evidence import unbanded
 from profiler.model.findings import Check, SeriesKey, Severity, Symptom
-from profiler.model.partitions import Bools, Floats
+from profiler.model.partitions import Floats
 
 _SIGN_SWING = 0.8  # in the mean sign, which runs from -1 to 1
 
@@ -47,7 +47,7 @@ def moves(segments: Segments, measure: str) -> Iterator[Suspect]:
     # A member's single reading may be its own news.
     is_gross = is_large & (np.abs(change) > np.log(tuning.WRITES_FACTOR))
     ends: dict[int, int] = {}
-    for like, among, caution in ((is_many, is_large, 1), (_is_member(segments), is_gross, tuning.FAR_BANDS)):
+    for like, among, caution in ((is_many, is_large, 1), (segments.is_member, is_gross, tuning.FAR_BANDS)):
         # Few rows may all be one customer's.
         cautions = caution * np.where(counts < tuning.MANY, tuning.BURST_CAUTION, 1)
         found = margins(scores * like * among / cautions, scores * like, seen, watch.limit, rhythm)
@@ -74,12 +74,6 @@ def _changes(logs: Floats, weights: Floats, rhythm: Rhythm) -> tuple[Floats, Flo
     changes = np.array([own - common, *(logs - past for past in pasts)])
     least = np.fmin.reduce(changes).clip(0) + np.fmax.reduce(changes).clip(max=0)
     return pasts[0], np.nan_to_num(least) * is_judged * (others > 0)
-
-
-def _is_member(segments: Segments) -> Bools:
-    """Of a panel, in which it has the same number of rows each time."""
-    is_same = (segments.rows == segments.rows[last_before(segments.seen)]) & (segments.rows > 0)
-    return sum_before(is_same) > tuning.NEARLY_ALL * sum_before(segments.seen)[:, None]
 
 
 def _moved(

@@ -39,6 +39,12 @@ def _tells(known: Finding, new: Finding) -> bool:
     is_same = (known.columns, known.check) == (new.columns, new.check)
     if new.symptom is Symptom.CLOCK and known.check is Check.RECENCY:  # a day that was cut short has only early hours
         return known.start < new.start + timedelta(days=1)
+    view = new.series and new.series.view
+    if view == "repeats" and known.check is Check.ROW_COUNT and known.symptom in (Symptom.HIGH, Symptom.COPIES):
+        return True
+    if view == "copies" and not known.segment:  # rows look alike once a column has lost its values
+        is_gone = known.severity is Severity.ERROR and known.symptom in (Symptom.MISSING, Symptom.ZEROS)
+        return is_gone or known.symptom is Symptom.FROZEN
     if known.start > new.start or new.symptom in (Symptom.GAP, Symptom.COPIES):
         return False
     if known.severity is Severity.INFO:  # a holiday, or the same as last year

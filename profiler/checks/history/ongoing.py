@@ -10,7 +10,7 @@ import numpy as np
 from profiler import tuning
 from profiler.checks.evidence import aged
 from profiler.checks.values.units import UNIT_SYMPTOMS
-from profiler.model.findings import Check, Finding, Severity
+from profiler.model.findings import Check, Finding, Severity, Symptom
 from profiler.model.result import TableResult
 
 _GOES_ON = ". The newest rows still show it"
@@ -35,8 +35,17 @@ def carried_over(earlier: Iterable[Finding], table: TableResult, found: Sequence
     for old in earlier:
         is_outage = old.check is Check.NULLS and (old.observed or 0) >= tuning.NEARLY_ALL
         is_open = old.active and old.severity is not Severity.INFO and (old.check, old.columns, old.segment) not in seen
-        if is_open and (is_outage or old.symptom in UNIT_SYMPTOMS) and still_shows(old, table):
+        if is_open and (is_outage or _is_of_a_unit(old)) and still_shows(old, table):
             assert table.profile and old.start
             end = table.profile.partitions.start(table.complete.stop)
             message = old.message.removesuffix(_GOES_ON) + _GOES_ON
             yield replace(old, end=end, message=message, severity=aged(old.severity, end - old.start))
+
+
+def _is_of_a_unit(finding: Finding) -> bool:
+    """With few healthy partitions left, a change of unit is only seen as a gross one of size."""
+    is_of_size = finding.check is Check.VALUES and finding.symptom in (Symptom.HIGH, Symptom.LOW)
+    factor = (finding.observed or 0) / (finding.expected or np.inf)
+    return finding.symptom in UNIT_SYMPTOMS or (
+        is_of_size and factor > 0 and max(factor, 1 / factor) > tuning.BEYOND_DOUBT
+    )
