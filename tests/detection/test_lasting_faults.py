@@ -37,7 +37,7 @@ def test_a_change_of_unit_or_sign_lasts_until_it_is_repaired(change):
     assert [active(scan(table, days)) for days in (65, 72, 89)] == [[(symptom, "error")]] * 3
     assert active(scan(table, 125)) == [(symptom, "warn")]
     repaired = scan(table, 135)
-    assert active(repaired) == []
+    assert not any(finding.active for finding in alarms(repaired))
     ends = {(finding.end, finding.shift) for finding in alarms(repaired)}
     assert ends == {(day(130).tz_localize("UTC"), False)}
 

@@ -47,12 +47,15 @@ def moves(segments: Segments, measure: str) -> Iterator[Suspect]:
     # A member's single reading may be its own news.
     is_gross = is_large & (np.abs(change) > np.log(tuning.WRITES_FACTOR))
     ends: dict[int, int] = {}
+    left: dict[int, float] = {}  # the level from which a segment last moved, to which a return is no news
     for like, among, caution in ((is_many, is_large, 1), (segments.is_member, is_gross, tuning.FAR_BANDS)):
         # Few rows may all be one customer's.
         cautions = caution * np.where(counts < tuning.MANY, tuning.BURST_CAUTION, 1)
         found = margins(scores * like * among / cautions, scores * like, seen, watch.limit, rhythm)
         for place, kind in np.argwhere(found).tolist():
-            if place >= ends.get(kind, 0):
+            is_back = abs(logs[place, kind] - left.get(kind, np.inf)) < abs(change[place, kind]) / 2
+            if place >= ends.get(kind, 0) and not is_back:
+                left[kind] = before[place, kind]
                 line = np.where(counts[:, kind] > 0, logs[:, kind] - before[place, kind], np.nan)
                 is_unit = like is is_many and abs(line[place]) >= np.log(tuning.BEYOND_DOUBT)
                 patience = None if is_unit else watch.patience(is_business=True)
