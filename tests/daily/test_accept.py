@@ -77,7 +77,12 @@ def test_one_far_worse_day_is_not_lost_in_the_average_of_a_long_accepted_run():
     rows = boosted(7, 0, 6)
     extra = rows[on(rows, 6)]
     assert alarms(look(7, orders=rows)) == []
-    assert alarms(look(7, orders=pd.concat([rows, extra.assign(order_id=extra.order_id + 10**7)]))) == HIGH
+    assert (
+        alarms(
+            look(7, orders=pd.concat([rows, extra.assign(order_id=extra.order_id + 10**7, amount=extra.amount + 0.25)]))
+        )
+        == HIGH
+    )
 
 
 def test_a_steady_share_of_orphans_stays_accepted_and_a_higher_one_does_not():
