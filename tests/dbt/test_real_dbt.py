@@ -221,7 +221,7 @@ def test_the_example_project_goes_from_no_tests_to_a_guarded_pipeline(tmp_path):
     failed = {(test.check, plan.name) for plan in made.plans for test in plan.tests if statuses[test.name] != "pass"}
     planted = {(check.replace("reconciliation", "values"), table) for check, (table, _) in FAULTS.items()}
     assert failed - {("completeness", "shipments"), ("row_count", "shipments")} == planted
-    assert statuses["dq_raw_order_items__adds_up_to_orders_total"] == "fail"
+    assert statuses["dq_raw_order_items__quantity_unit_price_adds_up_to_orders_total"] == "fail"
     assert statuses["daily_revenue"] == "skipped"
 
 
