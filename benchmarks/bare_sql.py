@@ -22,9 +22,13 @@ COLUMNS = (
 
 
 def per_partition(
-    table: str = "orders", columns: Sequence[str] = COLUMNS, measures: Sequence[str] = MEASURES, grain: str = "day"
+    table: str = "orders",
+    columns: Sequence[str] = COLUMNS,
+    measures: Sequence[str] = MEASURES,
+    grain: str = "day",
+    time: str = "ordered_at",
 ) -> str:
-    slot = "ordered_at::DATE" if grain == "day" else f"date_trunc('{grain}', ordered_at)"
+    slot = f"{time}::DATE" if grain == "day" else f"date_trunc('{grain}', {time})"
     counts = [f"count({name}) AS {name}_count" for name in columns]
     totals = [f"{total}({name}) AS {name}_{total}" for name in measures for total in ("sum", "min", "max")]
     return f"SELECT {slot} AS slot, count(*) AS n, {', '.join(counts + totals)} FROM {table} GROUP BY 1"

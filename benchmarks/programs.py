@@ -11,9 +11,18 @@ from pathlib import Path
 from statistics import median
 from tempfile import NamedTemporaryFile
 
+import duckdb
+
 from benchmarks.timing import DQPROFILE, Program
 from benchmarks.workload import DUPLICATES, ORPHANS, Workload
 from profiler.model.findings import ERROR_CLASSES
+
+# What limits on a whole table can see: a thin or a missing day is beyond them.
+WHOLE_TABLE_CLASSES = ("recency", "values", "primary_key", "nulls", "relationships")
+LOAD_FRAMES = (
+    "import pandas, pathlib, sys; "
+    "frames = {f.stem: pandas.read_parquet(f) for f in pathlib.Path(sys.argv[1]).iterdir()}"
+)
 
 
 def missed(found: Iterable[str], planted: Iterable[str] = ERROR_CLASSES) -> str | None:
@@ -21,9 +30,13 @@ def missed(found: Iterable[str], planted: Iterable[str] = ERROR_CLASSES) -> str 
     return f"missed {', '.join(missing)}" if missing else None
 
 
-def scan(source: Path, workload: Workload, *flags: str) -> Program:
-    """A scan of the whole history with no configuration, which has to place each fault on its day."""
-    command = [DQPROFILE, "scan", source, "--history", "all", "--format", "json", *flags]
+def holds(*texts: str) -> Callable[[str], str | None]:
+    return lambda output: missed((text for text in texts if text in output), texts)
+
+
+def scan(source: Path, workload: Workload, *flags: str, history: Sequence[str] = ("--history", "all")) -> Program:
+    """A scan with no configuration, which has to place each fault on its day."""
+    command = [DQPROFILE, "scan", source, *history, "--format", "json", *flags]
     return Program("dqprofile", command, partial(missed_by_scan, workload))
 
 
@@ -43,12 +56,27 @@ def views_over(folder: Path, kind: str = "VIEW") -> list[str]:
     return [f"CREATE {kind} {name} AS FROM '{path}'" for name, path in quoted.items()]
 
 
+def as_database(source: Path, scratch: Path) -> Path:
+    """Soda Core and dbt read a folder of Parquet files through views."""
+    if source.is_file():
+        return source
+    with duckdb.connect(scratch / "views.duckdb") as connection:
+        connection.execute(";".join(views_over(source)))
+    return scratch / "views.duckdb"
+
+
+def soda_data_source(database: Path, scratch: Path) -> Path:
+    connection = {"database": str(database), "read_only": True}
+    (scratch / "soda.yml").write_text(json.dumps({"type": "duckdb", "name": "shop", "connection": connection}))
+    return scratch / "soda.yml"
+
+
 def bare(
     source: Path, statements: Sequence[str], scratch: Path, verify: Callable[[str], str | None] = lambda output: None
 ) -> Program:
     """`source` is a DuckDB file or a folder of files. Text files are parsed once, into memory."""
     if source.is_dir():
-        statements = [*views_over(source, "TABLE" if any(source.glob("*.csv")) else "VIEW"), *statements]
+        statements = [*views_over(source, "VIEW" if any(source.glob("*.parquet")) else "TABLE"), *statements]
     with NamedTemporaryFile("w", dir=scratch, suffix=".sql", delete=False) as script:
         script.write(";\n".join(statements))
     command = [Path(__file__).with_name("bare_sql.py"), ":memory:" if source.is_dir() else source, script.name]
@@ -57,7 +85,7 @@ def bare(
 
 def missed_by_bare_sql(workload: Workload, output: str) -> str | None:
     """The bare SQL judges nothing, so this reads each fault off its figures."""
-    daily, duplicates, orphans, _ = json.loads(output)
+    daily, duplicates, orphans, *_ = json.loads(output)
     days = {row[0]: dict(zip(daily["columns"], row, strict=True)) for row in daily["rows"]}
     thin, dear, unset = (days[str(workload.fault_day(check))] for check in ("row_count", "values", "nulls"))
     shown = {

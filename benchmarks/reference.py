@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import re
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,20 +16,23 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from benchmarks.bare_sql import orders_checks
-from benchmarks.programs import bare, missed, missed_by_bare_sql, scan, views_over
-from benchmarks.timing import ROOT, Program, argument_parser, machine, print_table, print_target, race
+from benchmarks.programs import (
+    WHOLE_TABLE_CLASSES,
+    as_database,
+    bare,
+    missed,
+    missed_by_bare_sql,
+    scan,
+    soda_data_source,
+)
+from benchmarks.timing import PEERS, ROOT, Program, argument_parser, machine, print_table, print_target, race
 from benchmarks.workload import REFERENCE_ROWS, Workload
 
-PEERS = Path(__file__).with_name("peers")
-# What limits on a whole table can see: a thin or a missing day is beyond them.
-WHOLE_TABLE_CLASSES = ("recency", "values", "primary_key", "nulls", "relationships")
 DBT_TESTS = {"unique": "primary_key", "not_null": "nulls", "relationships": "relationships"}
 
 
 def soda(database: Path, scratch: Path) -> Program:
-    data_source = scratch / "soda.yml"
-    connection = {"database": str(database), "read_only": True}
-    data_source.write_text(json.dumps({"type": "duckdb", "name": "shop", "connection": connection}))
+    data_source = soda_data_source(database, scratch)
     return Program(
         "Soda Core",
         [ROOT / ".venv-soda/bin/soda", "contract", "verify", "-ds", data_source, "-c", PEERS / "soda_contract.yml"],
@@ -56,25 +60,17 @@ def dbt(database: Path, scratch: Path) -> Program:
     return Program("dbt test", command, verify, environment={"BENCH_DATABASE": str(database)})
 
 
-def as_database(source: Path, scratch: Path) -> Path:
-    """Soda Core and dbt read a folder of Parquet files through views."""
-    if source.is_file():
-        return source
-    with duckdb.connect(scratch / "views.duckdb") as connection:
-        connection.execute(";".join(views_over(source)))
-    return scratch / "views.duckdb"
-
-
 def run(title: str, source: Path, workload: Workload, repeats: int, *, with_peers: bool) -> bool:
     with TemporaryDirectory() as folder:
         scratch = Path(folder)
         database = as_database(source, scratch)
         programs = [
-            scan(source, workload),
+            replace(scan(source, workload), name="dqprofile --history all"),
+            replace(scan(source, workload, history=()), name="dqprofile, no flags"),
             bare(source, orders_checks(), scratch, partial(missed_by_bare_sql, workload)),
             *([soda(database, scratch), pointblank(source), dbt(database, scratch)] if with_peers else []),
         ]
-        timings = ours, by_hand, *peers = race(programs, repeats)
+        timings = ours, _, by_hand, *peers = race(programs, repeats)
     print_table(f"{title}, {workload.rows:,} orders", timings)
     if any(timing.problem for timing in timings):
         return False

@@ -18,6 +18,7 @@ from rich.console import Console
 from rich.table import Table
 
 ROOT = Path(__file__).resolve().parent.parent
+PEERS = ROOT / "benchmarks" / "peers"
 DQPROFILE = Path(sys.executable).with_name("dqprofile")
 NO_TELEMETRY = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "SODA_CORE_TELEMETRY_ENABLED": "false"}
 

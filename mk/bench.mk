@@ -8,7 +8,7 @@ bytecode: setup
 bench: bytecode dbt-setup .venv-soda/.installed .venv-pointblank/.installed
 	$(BIN)/python -m benchmarks.reference $(BENCH)
 
-bench-wide: bytecode
+bench-wide: bytecode .venv-soda/.installed
 	$(BIN)/python -m benchmarks.wide $(BENCH)
 
 bench-page: setup

@@ -1,0 +1,1 @@
+"""Speed on inputs and commands beyond the reference workload."""
