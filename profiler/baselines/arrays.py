@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from profiler.model.partitions import Bools, Floats, Ints
+
+_WIDE = 200  # columns, from which adding row to row beats numpy's way down each column
 
 
 def nan_median(values: Floats) -> Floats:
     """Like numpy's, but quiet about columns with no values and several times faster on short ones."""
     ordered = np.sort(values, axis=0)
-    count = (~np.isnan(values)).sum(axis=0, keepdims=True)
-    middle = [np.take_along_axis(ordered, np.maximum(place, 0), axis=0)[0] for place in ((count - 1) // 2, count // 2)]
-    return np.asarray((middle[0] + middle[1]) / 2)
+    count = np.add.reduce(~np.isnan(values))
+    columns = np.indices(count.shape, sparse=True)
+    return np.asarray((ordered[(count - 1) // 2, *columns] + ordered[count // 2, *columns]) / 2)
 
 
 def ratio(numerator: Floats, denominator: Floats) -> Floats:
@@ -22,10 +26,16 @@ def ratio(numerator: Floats, denominator: Floats) -> Floats:
 def sum_before(values: Floats | Bools, window: int | None = None) -> Floats:
     """For each partition, the sum over the `window` before it, or over all before it."""
     sums = np.zeros(values.shape)
-    np.copyto(sums[1:], values[:-1], where=np.isfinite(values[:-1]))
-    sums.cumsum(axis=0, out=sums)
+    sums[1:] = values[:-1]
+    if values.dtype.kind == "f":
+        sums[~np.isfinite(sums)] = 0
+    if sums[:1].size < _WIDE:
+        np.add.accumulate(sums, out=sums)
+    else:
+        for earlier, row in pairwise(sums):
+            row += earlier
     if window is not None and window < len(sums):
-        sums[window:] -= sums[:-window].copy()
+        sums[window:] = sums[window:] - sums[:-window]
     return sums
 
 
@@ -44,12 +54,13 @@ def last_before(present: Bools) -> Ints:
 
 def runs(flagged: Bools, bridge: Bools | None = None) -> list[range]:
     """Runs of flagged partitions. Those in `bridge`, such as closed days, join two runs but start or end none."""
-    places = np.flatnonzero(flagged)
+    [places] = flagged.nonzero()
     if not len(places):
         return []
-    breaks = np.cumsum(~flagged if bridge is None else ~(flagged | bridge))[places]
-    groups = np.split(places, np.flatnonzero(np.diff(breaks)) + 1)
-    return [range(int(group[0]), int(group[-1]) + 1) for group in groups]
+    breaks = (~flagged if bridge is None else ~(flagged | bridge)).cumsum()[places]
+    is_cut = breaks[1:] != breaks[:-1]
+    starts, lasts = [int(places[0]), *places[1:][is_cut].tolist()], [*places[:-1][is_cut].tolist(), int(places[-1])]
+    return [range(start, last + 1) for start, last in zip(starts, lasts, strict=True)]
 
 
 def brief(flagged: Bools, longest: int, bridge: Bools | None = None) -> Bools:

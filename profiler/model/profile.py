@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from profiler.model.arrays import distinct
 from profiler.model.calendar import HOUR
 from profiler.model.metric import FIRST, LAST, ROWS, Metric, MetricKey
 from profiler.model.partitions import Floats, Ints, Partitions
@@ -34,10 +35,10 @@ class Census:
     future: int = 0
     later: int = 0  # after --as-of, yet not in the future
 
-    @property
+    @cached_property
     def dates(self) -> Ints:
         """The days that have rows, counted from 1970."""
-        return np.unique(self.timeline.slots // 24)
+        return distinct(self.timeline.slots // 24)
 
     def hours(self, start: float, end: float = np.inf) -> tuple[Ints, Floats]:
         """The number and the rows of each hour that begins from one wall second until before another."""

@@ -13,6 +13,7 @@ from profiler.checks import phrases
 from profiler.checks.contents.suspect import Suspect, Watch
 from profiler.checks.contents.texts import as_outage
 from profiler.checks.evidence import unbanded
+from profiler.model.arrays import or_zero
 from profiler.model.calendar import HOUR
 from profiler.model.contents import PLACEHOLDER_TIME
 from profiler.model.findings import SeriesKey, Severity, Symptom
@@ -21,19 +22,20 @@ from profiler.model.partitions import Ints
 
 _TURNS = (np.arange(24) + 11) % 24 - 11
 _TURNED = (np.arange(24) - np.arange(24)[:, None]) % 24
+_UNTURNED = (np.arange(24) + np.arange(24)[:, None]) % 24
 
 
 def lost(watch: Watch, places: Ints, seconds: Ints) -> Iterator[Suspect]:
     counts = watch.tally(places, np.sign(seconds) + (seconds == PLACEHOLDER_TIME), 3)
-    shares = watch.shares(counts[:, 2:], counts.sum(axis=1))
-    for surge in watch.novelties(shares):
-        key, outage = SeriesKey("stand_in", watch.column, str(surge.run.start)), as_outage(shares, surge)
-        what = f"{watch.column} hold a placeholder date"
-        yield watch.told(shares, outage or surge, key, Symptom.PLACEHOLDER, what, 1, is_outage=bool(outage))
-    shares = watch.shares(counts[:, :1], counts.sum(axis=1))
-    for surge in watch.surges(shares, watch.is_pile(shares)):
-        what = f"{watch.column} are at midnight exactly, with no time of day,"
-        yield watch.told(shares, surge, SeriesKey("midnight", watch.column), Symptom.CLOCK, what, 1)
+    if shares := watch.shares(counts[:, 2:], counts.sum(axis=1)):
+        for surge in watch.novelties(shares):
+            key, outage = SeriesKey("stand_in", watch.column, str(surge.run.start)), as_outage(shares, surge)
+            what = f"{watch.column} hold a placeholder date"
+            yield watch.told(shares, outage or surge, key, Symptom.PLACEHOLDER, what, 1, is_outage=bool(outage))
+    if shares := watch.shares(counts[:, :1], counts.sum(axis=1), tuning.MIN_PILE):
+        for surge in watch.surges(shares, watch.is_pile(shares)):
+            what = f"{watch.column} are at midnight exactly, with no time of day,"
+            yield watch.told(shares, surge, SeriesKey("midnight", watch.column), Symptom.CLOCK, what, 1)
 
 
 def shifted(watch: Watch) -> Iterator[Suspect]:
@@ -47,13 +49,17 @@ def shifted(watch: Watch) -> Iterator[Suspect]:
     hours = hours * (np.minimum(rows, tuning.TELLING_ROWS) / np.maximum(hours.sum(axis=1), 1))[:, None]
     pasts = [it + 0.01 * it.mean(axis=1, keepdims=True) + 0.5 for it in past_sums(hours, evidence.rhythm)]
     logs = [np.log(it / it.sum(axis=1, keepdims=True)) for it in pasts]
+    counted = hours.sum(axis=1)
+    exact = (hours * np.log(or_zero(ratio(hours, counted[:, None])) + 1e-12)).sum(axis=1)
+    # No turn fits a day better than its own hours do.
+    most = exact - np.max([(hours * it).sum(axis=1) for it in logs], axis=0)
+    if not (2 * most > (tuning.MIX_CAUTION * watch.limit) ** 2).any():
+        return
     # The log-likelihood of each turn, by whichever past fits it best.
-    fits = np.max([np.einsum("th,tsh->ts", hours, it[:, _TURNED]) for it in logs], axis=0)
+    fits = (np.stack(logs, axis=1) @ hours.take(_UNTURNED, axis=1)).max(axis=1)
     is_far = np.abs(_TURNS) >= tuning.MIN_CLOCK_SHIFT
     best, gain = fits.argmax(axis=1), fits.max(axis=1) - fits[:, ~is_far].max(axis=1)
-    counted = hours.sum(axis=1)
     # A day with a hole or a burst fits some turn better too, but still fits badly.
-    exact = (hours * np.log(np.nan_to_num(ratio(hours, counted[:, None])) + 1e-12)).sum(axis=1)
     is_turned = is_far[best] & (gain > exact - fits.max(axis=1) - 12) & (logs[0].max(axis=1) < np.log(0.35))
     scores = (np.sqrt(2 * gain) * is_turned * (gain > 0.05 * counted) * ~evidence.is_holiday)[:, None]
     found, end = margins(scores / tuning.MIX_CAUTION, scores, rows > 0, watch.limit, evidence.rhythm)[:, 0], 0

@@ -10,6 +10,7 @@ from profiler import tuning
 from profiler.baselines.arrays import last_before
 from profiler.checks.contents.suspect import Suspect, Watch
 from profiler.model import wording
+from profiler.model.arrays import distinct, first_places, is_among
 from profiler.model.contents import SampledRows
 from profiler.model.findings import SeriesKey, Symptom
 from profiler.model.partitions import Ints
@@ -20,17 +21,20 @@ _MIXER = np.int64(0x2545F4914F6CDD1D)
 def check(watch: Watch, sample: SampledRows) -> Iterator[Suspect]:
     places, size, grain = sample.places, len(watch.evidence.partitions), watch.evidence.grain
     content = _hashed(values.codes for name, values in sample.columns.items() if name not in sample.ids)
+    if len(distinct(content)) == len(places) == len(content):
+        return
     own = _hashed([content, places])
     rows = watch.tally(places, places * 0, 1)[:, 0]
 
-    def distinct(keys: Ints) -> np.ndarray:
-        return np.bincount(places[np.unique(keys, return_index=True)[1]], minlength=size)
+    def different(keys: Ints) -> np.ndarray:
+        return np.bincount(places[first_places(keys)], minlength=size)
 
     # Rows that share their ids too are for the key to report.
-    with_ids = distinct(_hashed([own, *(sample.columns[it].codes for it in sample.ids)])) if sample.ids else rows
-    replayed = np.isin(_hashed([content, last_before(np.bincount(places, minlength=size) > 0)[places]]), own)
-    counts = np.column_stack([with_ids - distinct(own), np.bincount(places, replayed, size)]) * (rows > 0)[:, None]
-    shares = watch.shares(counts, rows)
+    with_ids = different(_hashed([own, *(sample.columns[it].codes for it in sample.ids)])) if sample.ids else rows
+    replayed = is_among(_hashed([content, last_before(np.bincount(places, minlength=size) > 0)[places]]), own)
+    counts = np.column_stack([with_ids - different(own), np.bincount(places, replayed, size)]) * (rows > 0)[:, None]
+    if not (shares := watch.shares(counts, rows, 0)):
+        return
     is_large = shares.observed >= [watch.smallest(tuning.MIN_COPIES), 0.5]
     for surge in shares.surges(
         is_large & (shares.observed > 2 * shares.highest), watch.limit, None, like=np.array([True, False])
@@ -44,7 +48,7 @@ def check(watch: Watch, sample: SampledRows) -> Iterator[Suspect]:
 
 
 def _differs(content: Ints, codes: Ints) -> bool:
-    return len(np.unique(_hashed([content, codes]))) > (len(np.unique(content)) + len(content)) / 2
+    return len(distinct(_hashed([content, codes]))) > (len(distinct(content)) + len(content)) / 2
 
 
 def _hashed(columns: Iterable[Ints]) -> Ints:

@@ -14,6 +14,7 @@ from profiler.checks.evidence import unbanded
 from profiler.checks.volume.clock_changes import is_skipped_hour
 from profiler.metrics.sequence import FIRST_ID, LAST_ID
 from profiler.model import wording
+from profiler.model.arrays import or_zero
 from profiler.model.calendar import HOUR, Grain, moment_at
 from profiler.model.findings import Check, Finding, SeriesKey, Severity, Symptom
 from profiler.model.metric import ROWS, MetricKey
@@ -24,12 +25,16 @@ _LUCK_OF_A_TIE = 0.3  # over the standard deviation: about the chance that two c
 def holes(watch: Watch) -> Iterator[Suspect]:
     evidence, name = watch.evidence, watch.column
     rows, first, last = evidence.profile[ROWS], evidence.profile[FIRST_ID, name], evidence.profile[LAST_ID, name]
-    ids = np.nan_to_num(last - first + 1) * evidence.is_complete
+    ids = or_zero(last - first + 1) * evidence.is_complete
+    if not (ids - rows >= tuning.FEWEST_IN_A_SURGE).any():
+        return
     # A sequence that jumps ahead, or one stray id, stretches the run without any row being lost.
     places = np.arange(len(ids))
     largest = past_high(rows[:, None], places, places * 0, 4 * evidence.rhythm.warm_up, rows < 0)
     ids *= ids <= 1.5 * np.maximum(largest, rows)
-    shares = watch.shares((ids - rows).clip(0)[:, None], ids)
+    shares = watch.shares((ids - rows).clip(0)[:, None], ids, tuning.MIN_SHARE_RISE)
+    if not shares:
+        return
     is_dense = (shares.highest < tuning.MOST_HOLES) & (sum_before(ids > 0) > 0.8 * sum_before(rows > 0))[:, None]
     among = is_dense & shares.rises_by(watch.smallest(tuning.MIN_SHARE_RISE))
     for surge in shares.surges(among, watch.limit, evidence.rhythm.shift_length):
@@ -74,9 +79,11 @@ def at_a_limit(watch: Watch) -> Iterator[Suspect]:
     values, times = np.unique(rows[rows >= tuning.MANY], return_counts=True)
     for limit in values[times >= tuning.FEWEST_IN_A_SURGE]:
         at = np.flatnonzero(rows == limit)
+        if rows[at[0] : at[2]].max() > limit:
+            continue
         past = rows[: at[0]][seen[: at[0]]][-span:]
         steps = np.abs(np.diff(past))
-        if len(past) < span // 2 or (steps == 0).mean() > 0.1 or rows[at[0] : at[2]].max() > limit:
+        if len(past) < span // 2 or (steps == 0).mean() > 0.1:
             continue
         at = at[at < at[0] + np.argmax(np.append(rows[at[0] :] > limit, True))]
         near = sum_before(rows == limit, span)[at] - 1

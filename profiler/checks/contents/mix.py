@@ -23,6 +23,8 @@ _STEADY = 0.95
 def varies(distinct: Floats, present: Floats) -> Bools:
     """Not where each partition has its one value, as with the name of a file or of a weekday."""
     is_single = (distinct == 1) & (present > 1)
+    if not np.count_nonzero(is_single):
+        return np.asarray(~is_single)
     return np.asarray(~(is_single & (sum_before(is_single) >= _STEADY * sum_before(present > 1))))
 
 
@@ -33,10 +35,13 @@ def check(spread: Spread, varies: Bools, is_counted: bool) -> Iterator[Suspect]:
         codes, counts = spread.frequent()
         labels = [spread.values.distinct[code] for code in codes]
         yield from surging_values(watch, labels, counts, spread.rows, spread.present, varies)
-    is_first = np.diff(spread.codes, prepend=-1) != 0
-    is_new = is_first | (np.diff(spread.places, prepend=0) > tuning.TAIL_WARM_UPS * watch.evidence.rhythm.warm_up)
+    codes, places, memory = spread.codes, spread.places, tuning.TAIL_WARM_UPS * watch.evidence.rhythm.warm_up
+    is_new = np.ones(len(codes), dtype=bool)
+    is_new[1:] = (codes[1:] != codes[:-1]) | (places[1:] - places[:-1] > memory)
     new = spread.total(spread.counts * is_new)
-    shares = watch.shares(np.column_stack([new, spread.present - spread.distinct]), spread.present)
+    shares = watch.shares(np.column_stack([new, spread.present - spread.distinct]), spread.present, tuning.MIN_PILE)
+    if not shares:
+        return
     # A larger partition repeats more of its values by luck alone.
     is_usual_size = spread.present <= 1.2 * ratio(sum_before(spread.present**2), sum_before(spread.present))
     among = varies & np.column_stack([spread.present > 0, is_usual_size]) & watch.is_pile(shares)
@@ -49,7 +54,13 @@ def surging_values(
     watch: Watch, labels: Sequence[Any], counts: Floats, rows: Floats, present: Floats, among: Bools
 ) -> Iterator[Suspect]:
     """Shares are of all rows, so that nulls which turn into a default show."""
-    shape, name, shares = watch.evidence.shape, watch.column, watch.shares(counts, rows)
+    shape, name, shares = (
+        watch.evidence.shape,
+        watch.column,
+        watch.shares(counts, rows, caution=min(tuning.BURST_CAUTION, tuning.MIX_CAUTION)),
+    )
+    if not shares:
+        return
     span = 2 * watch.evidence.rhythm.warm_up
     # Where values come and go, or come in bursts, only a pile is news.
     is_new = sum_before(counts) == 0

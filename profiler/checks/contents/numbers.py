@@ -20,17 +20,19 @@ def check(spread: Spread) -> Iterator[Suspect]:
     own, evidence = numbers[spread.codes], watch.evidence
     if not spread.values.is_whole:
         # Zeros have a check of their own.
-        whole, others = (spread.total(spread.counts * it * (own != 0)) for it in (own == own.round(), True))
-        shares = watch.shares(whole[:, None], others)
-        for surge in watch.surges(shares, watch.is_pile(shares)):
-            what = f"{name} are whole numbers"
-            yield watch.told(shares, surge, SeriesKey("whole", name), Symptom.ROUNDED, what, 0.5)
+        non_zero = spread.counts * (own != 0)
+        whole, others = spread.total(non_zero * (own == own.round())), spread.total(non_zero)
+        if shares := watch.shares(whole[:, None], others, tuning.MIN_PILE):
+            for surge in watch.surges(shares, watch.is_pile(shares)):
+                what = f"{name} are whole numbers"
+                yield watch.told(shares, surge, SeriesKey("whole", name), Symptom.ROUNDED, what, 0.5)
 
     codes, counts = spread.frequent()
+    if not (shares := watch.shares(counts, spread.present)):
+        return
     piles, (low, high) = numbers[codes], np.full((2, spread.size), np.nan)
     np.fmin.at(low, spread.places, own)
     np.fmax.at(high, spread.places, own)
-    shares = watch.shares(counts, spread.present)
     is_top, is_bottom = piles == high[:, None], piles == low[:, None]
     # A cap takes away the values above it, and a stand-in lies beyond nearly all that there were.
     span, limit = 2 * evidence.rhythm.warm_up, tuning.UNKNOWN_SHARE

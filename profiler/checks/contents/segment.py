@@ -12,6 +12,7 @@ from profiler.baselines.arrays import last_before, ratio, sum_before
 from profiler.baselines.surges import past_sums
 from profiler.checks.contents.suspect import Watch
 from profiler.checks.evidence import Evidence
+from profiler.model.arrays import or_zero
 from profiler.model.contents import Split
 from profiler.model.findings import Check
 from profiler.model.partitions import Bools, Floats
@@ -57,7 +58,7 @@ class Segments:
     @cached_property
     def lowest_share(self) -> Floats:
         """Of the last month, the last week and the same weekday."""
-        return np.asarray(np.nan_to_num(np.fmin.reduce([*self.past_shares[:2], *self.past_shares[3:]])))
+        return np.asarray(or_zero(np.fmin.reduce([*self.past_shares[:2], *self.past_shares[3:]])))
 
     @cached_property
     def is_member(self) -> Bools:

@@ -17,6 +17,7 @@ from profiler.checks.contents.segment import Segments
 from profiler.checks.contents.suspect import Suspect
 from profiler.checks.evidence import unbanded
 from profiler.model import wording
+from profiler.model.arrays import or_zero
 from profiler.model.findings import Check, SeriesKey, Severity, Symptom
 from profiler.model.partitions import Floats, Ints
 
@@ -40,13 +41,13 @@ def _stops(segments: Segments) -> Iterator[Suspect]:
     began = np.minimum(np.maximum.accumulate(np.where(rows > 0, places, -1), axis=0) + 1, len(rows) - 1)
     costs = _costs(segments, began) * is_absent
     earlier = sum_before(costs)
-    earlier = (earlier - np.take_along_axis(earlier, began, axis=0)).clip(0)
+    earlier = (earlier - _at(earlier, began)).clip(0)
     scores = np.sqrt(2 * (earlier + costs)) * is_absent
+    if not (scores > limit).any():
+        return
     # An absence is an outage once it outdoes the first weeks of others. Until then only its start may be news.
     first = scores * (earlier < 1e-6)
-    is_due = (costs > 0) / np.where(
-        (first > 0) | np.take_along_axis(segments.is_member, began, axis=0), 1, tuning.BURST_CAUTION
-    )
+    is_due = (costs > 0) / np.where((first > 0) | _at(segments.is_member, began), 1, tuning.BURST_CAUTION)
     # Each absence counts twice at most, so that one segment that left does not make leaving a habit.
     age, is_last = places - began, ~np.roll(is_absent, -1, axis=0)
     is_marked = (age < rhythm.shift_length) & (is_last | (age % max(rhythm.shift_length // 2, 1) == 0) & (age > 0))
@@ -94,17 +95,21 @@ def _costs(segments: Segments, began: Ints) -> Floats:
     """Minus the log of the chance of no rows, by what was known of each segment when its absence `began`."""
     evidence, rows, rhythm = segments.evidence, segments.rows, segments.evidence.rhythm
     span, due = 4 * rhythm.warm_up, segments.lowest_share * segments.labelled
-    swings = np.minimum(np.nan_to_num(ratio((rows - due) ** 2, due)), due + tuning.LUCKY_SWING**2)
+    swings = np.minimum(or_zero(ratio((rows - due) ** 2, due)), due + tuning.LUCKY_SWING**2)
     judged = sum_before(due > 0, span)
     dispersion = (sum_before(swings, span) + 1) / (judged + 1) + 1e-6
     # By the negative binomial. The same formula serves counts that are steadier than luck, as in a panel.
     weight = np.log(dispersion) / (dispersion - 1) * (judged >= rhythm.warm_up) * segments.is_dependable
     weekday = began + (np.arange(len(rows))[:, None] - began) % rhythm.week
     pasts = segments.past_shares
-    held = [np.take_along_axis(it, began, axis=0) for it in pasts[:2]]
-    held += [np.take_along_axis(it, weekday.clip(max=len(rows) - 1), axis=0) for it in pasts[3:]]
-    share = np.nan_to_num(np.fmin.reduce(held)) * ~evidence.is_holiday[:, None]
-    return np.asarray(share * segments.labelled * np.take_along_axis(weight, began, axis=0))
+    held = [_at(np.fmin(*pasts[:2]), began), *(_at(it, np.minimum(weekday, len(rows) - 1)) for it in pasts[3:])]
+    share = or_zero(np.fmin.reduce(held)) * ~evidence.is_holiday[:, None]
+    return np.asarray(share * segments.labelled * _at(weight, began))
+
+
+def _at(values: np.ndarray, places: Ints) -> np.ndarray:
+    """For each partition and segment, the segment's value at another partition."""
+    return np.asarray(values.take(places * values.shape[1] + np.arange(values.shape[1])))
 
 
 def _succeeded_at(segments: Segments, kind: int, absence: range) -> int:
@@ -183,7 +188,9 @@ def drops(segments: Segments) -> Iterator[Suspect]:
     watch = segments.watch(Check.ROW_COUNT)
     kinds = np.flatnonzero(segments.lowest_share.max(axis=0) >= tuning.MIN_SHARE_RISE)
     rows = segments.rows[:, kinds]
-    shares = watch.shares(segments.labelled - rows, segments.labelled)
+    shares = watch.shares(segments.labelled - rows, segments.labelled, tuning.MIN_SHARE_RISE, tuning.MIX_CAUTION)
+    if not shares:
+        return
     is_low = (rows > 0) & ((1 - shares.observed) * tuning.MIN_SEGMENT_FACTOR < 1 - shares.highest)
     for surge in watch.swings(shares, is_low & segments.is_dependable[:, kinds]):
         if len(surge.run) > 1 and not rows[surge.run[1:], surge.kind].any():

@@ -31,29 +31,30 @@ def nulls(segments: Segments, column: str) -> Iterator[Suspect]:
 def odd_values(segments: Segments, measure: str, is_varied: bool) -> Iterator[Suspect]:
     watch, seen = segments.watch(Check.VALUES, measure), segments.seen[:, None]
     non_zero, logs, squares, finite, signs = (it * seen for it in segments.split.measures[measure])
-    is_enough = non_zero >= tuning.ENOUGH_FOR_A_SEGMENT
-    means = ratio(logs, non_zero)
-    is_still = is_enough & (ratio(squares, non_zero) - means**2 < _ROUNDING)
+    odd = {Symptom.ZEROS: finite - non_zero, Symptom.NEGATIVES: (non_zero - signs) / 2}
     # One partition's rows may all be one order's, and a price list or a small count is often all one value.
-    is_still &= (np.abs(means - means[last_before(segments.seen)]) < _ROUNDING) & is_varied
-    is_habit = sum_before(is_still & ~np.roll(is_still, 1, axis=0)).sum(axis=1) > 1
-    for symptom, hits in (
-        (Symptom.ZEROS, finite - non_zero),
-        (Symptom.NEGATIVES, (non_zero - signs) / 2),
-        (Symptom.FROZEN, non_zero * is_still * ~is_habit[:, None]),
-    ):
-        # Where the rest have them too, a segment may well have a day of nothing else.
-        is_rare = sum_before(hits.sum(axis=1)) <= tuning.RARE_IN_SEGMENTS * sum_before(finite.sum(axis=1))
+    if is_varied:
+        means = ratio(logs, non_zero)
+        is_still = (non_zero >= tuning.ENOUGH_FOR_A_SEGMENT) & (ratio(squares, non_zero) - means**2 < _ROUNDING)
+        if np.count_nonzero(is_still):
+            is_still &= np.abs(means - means[last_before(segments.seen)]) < _ROUNDING
+            is_habit = sum_before(is_still & ~np.roll(is_still, 1, axis=0)).sum(axis=1) > 1
+            odd[Symptom.FROZEN] = non_zero * is_still * ~is_habit[:, None]
+    for symptom, hits in odd.items():
         for it in _raised(segments, watch, symptom, hits, finite):
+            # Where the rest have them too, a segment may well have a day of nothing else.
+            is_rare = sum_before(hits.sum(axis=1)) <= tuning.RARE_IN_SEGMENTS * sum_before(finite.sum(axis=1))
             if is_rare[it.run.start] and (it.finding.observed or 0) >= tuning.NEARLY_ALL:
                 yield it
 
 
 def _raised(segments: Segments, watch: Watch, symptom: Symptom, hits: Floats, rows: Floats) -> Iterator[Suspect]:
-    kinds, evidence = np.flatnonzero((hits >= tuning.SEVERAL).any(axis=0)), segments.evidence
-    if not len(kinds):
+    is_several = hits >= tuning.SEVERAL
+    if not np.count_nonzero(is_several):
         return
-    shares = watch.shares(hits[:, kinds], rows[:, kinds])
+    kinds, evidence = np.flatnonzero(is_several.any(axis=0)), segments.evidence
+    if not (shares := watch.shares(hits[:, kinds], rows[:, kinds], tuning.GROSS_NULL_RISE, tuning.MIX_CAUTION)):
+        return
     rest = ratio(hits.sum(axis=1, keepdims=True) - shares.counts, rows.sum(axis=1, keepdims=True) - shares.rows)
     among = shares.rises_by(watch.smallest(tuning.GROSS_NULL_RISE)) & (shares.observed > 2 * rest)
     among &= segments.is_dependable[:, kinds]

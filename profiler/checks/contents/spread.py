@@ -7,6 +7,7 @@ import numpy as np
 from profiler import tuning
 from profiler.checks.contents.suspect import Watch
 from profiler.infer.values import Values
+from profiler.model.arrays import distinct, tallied
 from profiler.model.partitions import Bools, Floats, Ints
 
 
@@ -16,18 +17,19 @@ class Spread:
     def __init__(self, watch: Watch, places: Ints, values: Values) -> None:
         self.watch, self.values, self.size = watch, values, len(watch.evidence.partitions)
         settled = watch.evidence.settled(watch.column)
-        kept = values.filled & settled[places]
-        pairs, self.counts = np.unique(values.codes[kept] * self.size + places[kept], return_counts=True)
-        self.codes, self.places = np.divmod(pairs, self.size)
+        pairs, self.counts = tallied((values.codes * self.size + places)[values.filled & settled[places]])
+        self.codes = pairs // self.size
+        self.places = pairs - self.codes * self.size
         self.rows = (np.bincount(places, minlength=self.size) * settled).astype(np.float64)
-        self.present, self.distinct = self.total(self.counts), self.total(self.counts * 0 + 1)
+        self.present, self.distinct = self.total(self.counts), self.total(None)
 
-    def total(self, weights: Ints) -> Floats:
+    def total(self, weights: Ints | None) -> Floats:
         return np.bincount(self.places, weights, self.size).astype(np.float64)
 
     def by(self, numbers: Ints) -> tuple[Ints, Floats]:
         """Given a number for each value, the distinct numbers and their rows in each partition."""
-        kinds, codes = np.unique(numbers, return_inverse=True)
+        kinds = distinct(numbers)
+        codes = np.searchsorted(kinds, numbers)
         counts = np.bincount(self.places * len(kinds) + codes[self.codes], self.counts, self.size * len(kinds))
         return kinds, counts.reshape(self.size, -1).astype(np.float64)
 
@@ -52,8 +54,10 @@ class Spread:
 
     def frequent(self) -> tuple[Ints, Floats]:
         """The codes of the values that are ever more than strays, and their rows in each partition."""
-        least = np.maximum(tuning.NOTABLE_SHARE * self.rows[self.places], tuning.FEWEST_IN_A_SURGE)
-        codes = np.unique(self.codes[self.counts >= least])
-        counts, is_kept = np.zeros((self.size, len(codes))), np.isin(self.codes, codes)
+        least = np.maximum(tuning.NOTABLE_SHARE * self.rows, tuning.FEWEST_IN_A_SURGE)
+        is_frequent = np.zeros(len(self.values.distinct), dtype=bool)
+        is_frequent[self.codes[self.counts >= least[self.places]]] = True
+        codes, is_kept = np.flatnonzero(is_frequent), is_frequent[self.codes]
+        counts = np.zeros((self.size, len(codes)))
         counts[self.places[is_kept], np.searchsorted(codes, self.codes[is_kept])] = self.counts[is_kept]
         return codes, counts

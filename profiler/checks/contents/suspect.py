@@ -16,6 +16,8 @@ from profiler.model.findings import Check, Finding, SeriesKey, Severity, Symptom
 from profiler.model.partitions import Bools, Floats, Ints
 from profiler.model.result import Series
 
+_LEAST_RISE = min(tuning.MIN_NOVEL_SHARE, tuning.MIN_RARE_SHARE, tuning.MIN_SHARE_RISE)
+
 
 @dataclass(frozen=True, eq=False)
 class Suspect:
@@ -48,8 +50,10 @@ class Watch:
         counts = np.bincount(places[kept] * kinds + codes[kept], minlength=size * kinds).reshape(size, kinds)
         return (counts * self.evidence.settled(self.column)[:, None]).astype(np.float64)
 
-    def shares(self, counts: Floats, rows: Floats) -> Shares:
-        return Shares(counts, rows.reshape(len(counts), -1), self.evidence.rhythm)
+    def shares(self, counts: Floats, rows: Floats, rise: float = _LEAST_RISE, caution: float = 1) -> Shares | None:
+        """None if no kind can have surged by the least `rise` and with the least `caution` that a check asks for."""
+        shares = Shares(counts, rows.reshape(len(counts), -1), self.evidence.rhythm)
+        return shares if shares.may_surge(self.smallest(rise), self.limit * caution) else None
 
     def novelties(
         self, shares: Shares, among: Bools | bool = True, like: Bools | bool = True, caution: float = 1
@@ -108,7 +112,7 @@ class Watch:
         **details: Any,
     ) -> Suspect:
         evidence, run, severity = self.evidence, surge.run, Severity.WARN
-        line, usual = shares.observed[:, surge.kind], shares.pasts[0][:, surge.kind].copy()
+        line, usual = shares.observed[:, surge.kind], shares.usual[:, surge.kind].copy()
         usual[run.start : run.stop] = surge.usual
         usual[np.isnan(line) | (np.cumsum(shares.seen) <= evidence.rhythm.warm_up)] = np.nan
         rows = np.broadcast_to(shares.rows, shares.counts.shape)[:, surge.kind].clip(1, tuning.TELLING_ROWS)

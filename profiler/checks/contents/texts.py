@@ -17,7 +17,7 @@ from profiler.checks.contents.suspect import Suspect
 from profiler.checks.contents.traits import TRAITS, holding, pattern, read_texts
 from profiler.model import wording
 from profiler.model.findings import SeriesKey, Symptom
-from profiler.model.partitions import Bools
+from profiler.model.partitions import Bools, Ints
 
 _PATTERNS_TRIED, _LONGEST_PATTERN = 50, 40
 _SHAPES_TRIED = 300
@@ -26,13 +26,19 @@ _PREFIX = re.compile(r"\D*[-_:/#.]|\D+(?=\d+$)|")  # up to a mark, or to a numbe
 
 def check(spread: Spread, varies: Bools, is_label: bool) -> Iterator[Suspect]:
     """Lengths and prefixes are judged only in the partitions where the column `varies` from row to row."""
-    watch, values = spread.watch, spread.values
-    signatures, lengths = read_texts(values.distinct)
+    signatures, lengths = read_texts(spread.values.distinct)
+    yield from _traits(spread, signatures)
+    if not is_label:  # a new one of these is told as that, whatever its length
+        yield from _lengths(spread, lengths, varies)
+        yield from _prefixes(spread, varies)
 
-    kinds, counts = spread.by(signatures)
+
+def _traits(spread: Spread, signatures: Ints) -> Iterator[Suspect]:
+    watch, (kinds, counts) = spread.watch, spread.by(signatures)
     has = holding(kinds)
     varied = np.flatnonzero(has.any(axis=0) & ~has.all(axis=0))
-    shares = watch.shares(counts @ has[:, varied], spread.present)
+    if not (shares := watch.shares(counts @ has[:, varied], spread.present)):
+        return
     for surge in watch.novelties(shares) + watch.swings(shares, watch.is_pile(shares)):
         trait, holders = TRAITS[varied[surge.kind]], np.isin(signatures, kinds[has[:, varied[surge.kind]]])
         key, is_empty = SeriesKey("trait", watch.column, trait.name), trait.symptom is Symptom.PLACEHOLDER
@@ -41,12 +47,13 @@ def check(spread: Spread, varies: Bools, is_label: bool) -> Iterator[Suspect]:
         elif is_empty or _is_strange(spread, surge, holders):
             yield _told(spread, shares, surge, key, trait.phrase, trait.rank, trait.symptom)
 
-    if is_label:  # a new one of these is told as that, whatever its length
+
+def _lengths(spread: Spread, lengths: Ints, varies: Bools) -> Iterator[Suspect]:
+    watch, values, (kinds, counts) = spread.watch, spread.values, spread.by(lengths)
+    if not (shares := watch.shares(counts, spread.present)):
         return
-    kinds, counts = spread.by(lengths)
-    shares = watch.shares(counts, spread.present)
     # A number that counts up gains a digit sooner or later.
-    is_next = kinds == kinds[shares.pasts[0].argmax(axis=1)][:, None] + 1
+    is_next = kinds == kinds[shares.usual.argmax(axis=1)][:, None] + 1
     is_number = values.text_share(lambda text: any(map(str.isdigit, text))) > tuning.NEARLY_ALL
     among = varies & ~(is_next & is_number)
     for surge in watch.bursts(shares, among & (watch.is_pile(shares) | _had_one_kind(shares))):
@@ -55,10 +62,14 @@ def check(spread: Spread, varies: Bools, is_label: bool) -> Iterator[Suspect]:
             key = SeriesKey("text_length", watch.column, str(length))
             yield _told(spread, shares, surge, key, f"are {wording.counted(length, 'character')} long", 0.1)
 
-    if size := _prefix_length(spread):
-        prefixes = np.unique([text[:size] for text in values.distinct], return_inverse=True)[1]
-        kinds, counts = spread.by(prefixes)
-        shares = watch.shares(counts, spread.present)
+
+def _prefixes(spread: Spread, varies: Bools) -> Iterator[Suspect]:
+    watch, texts, size = spread.watch, spread.values.distinct, _prefix_length(spread)
+    if texts[0][:size] == texts[-1][:size]:  # and so are all between them
+        return
+    prefixes = np.unique([text[:size] for text in texts], return_inverse=True)[1]
+    kinds, counts = spread.by(prefixes)
+    if shares := watch.shares(counts, spread.present):
         for surge in watch.novelties(shares, varies & _had_one_kind(shares)):
             if _is_strange(spread, surge, prefixes == kinds[surge.kind]):
                 key = SeriesKey("prefix", watch.column, str(size), str(surge.run.start))
@@ -68,7 +79,7 @@ def check(spread: Spread, varies: Bools, is_label: bool) -> Iterator[Suspect]:
 def _prefix_length(spread: Spread) -> int:
     """Of the one that nearly all of the first texts had."""
     is_first = spread.places <= np.flatnonzero(spread.present)[: spread.watch.evidence.rhythm.warm_up].max(initial=0)
-    codes = np.unique(spread.codes[is_first])
+    codes = np.flatnonzero(np.bincount(spread.codes[is_first]))
     if len(codes) < tuning.MANY:
         return 0
     matches = (_PREFIX.match(spread.values.distinct[code]) for code in codes[:: len(codes) // _PATTERNS_TRIED + 1])
@@ -112,7 +123,7 @@ def _some(spread: Spread, chosen: Bools, most: int) -> list[str]:
 
 
 def _had_one_kind(shares: Shares) -> Bools:
-    return np.asarray(shares.pasts[0].max(axis=1, keepdims=True, initial=0) >= 1 - tuning.NOTABLE_SHARE)
+    return np.asarray(shares.usual.max(axis=1, keepdims=True, initial=0) >= 1 - tuning.NOTABLE_SHARE)
 
 
 def as_outage(shares: Shares, surge: Surge) -> Surge | None:

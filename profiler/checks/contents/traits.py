@@ -52,7 +52,8 @@ def _bits(character: str) -> int:
 
 
 _ASCII = np.array([_bits(chr(point)) for point in range(128)])
-_CLASSES = str.maketrans(string.ascii_letters + string.digits, "a" * 26 + "A" * 26 + "9" * 10)
+_CLASSES = bytes.maketrans((string.ascii_letters + string.digits).encode(), b"a" * 26 + b"A" * 26 + b"9" * 10)
+_NOT_ASCII, _LONG_WORD = re.compile(r"[^\0-\x7f]"), re.compile("aaaa+")
 _LONGEST_PLACEHOLDER = max(map(len, PLACEHOLDERS))
 
 
@@ -60,9 +61,10 @@ def read_texts(texts: Sequence[str]) -> tuple[Ints, Ints]:
     """Each text's signature and length."""
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     points = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
-    bits, foreign = _ASCII[np.minimum(points, 127)], np.flatnonzero(points > 127)
-    distinct, which = np.unique(points[foreign], return_inverse=True)
-    bits[foreign] = np.array([_bits(chr(point)) for point in distinct], dtype=np.int64)[which]
+    bits, foreign = _ASCII.take(points, mode="clip"), np.flatnonzero(points > 127)
+    if len(foreign):
+        distinct, which = np.unique(points[foreign], return_inverse=True)
+        bits[foreign] = np.array([_bits(chr(point)) for point in distinct], dtype=np.int64)[which]
     ends = np.cumsum(lengths)
     starts = ends - lengths
     signatures = np.bitwise_or.reduceat(bits, starts) | (bits[starts] & 15) << _FIRST | (bits[ends - 1] & 15) << _LAST
@@ -73,13 +75,12 @@ def read_texts(texts: Sequence[str]) -> tuple[Ints, Ints]:
 
 def holding(signatures: Ints) -> Bools:
     """A row for each signature, and a column for each of TRAITS."""
-    some, none = (np.array([getattr(trait, field) for trait in TRAITS]) for field in ("any_of", "none_of"))
-    return np.asarray((signatures[:, None] & some != 0) & (signatures[:, None] & none == 0))
+    return np.asarray((signatures[:, None] & _ANY_OF != 0) & (signatures[:, None] & _NONE_OF == 0))
 
 
 def pattern(text: str) -> str:
     """AAA-9999 for ORD-1234."""
-    return re.sub("a{4,}", "aaa…", re.sub(r"[^\0-\x7f]", "a", text).translate(_CLASSES))
+    return _LONG_WORD.sub("aaa…", _NOT_ASCII.sub("a", text).encode().translate(_CLASSES).decode())
 
 
 def _has(characters: str) -> Condition:
@@ -140,3 +141,4 @@ def _traits() -> list[Trait]:
 
 
 TRAITS = _traits()
+_ANY_OF, _NONE_OF = np.array([(trait.any_of, trait.none_of) for trait in TRAITS]).T
