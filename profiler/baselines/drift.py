@@ -37,6 +37,10 @@ def drifts(values: Floats, noise: Floats, smallest: Floats, rhythm: Rhythm) -> I
         level, span = _trailing_mean(values, step), 4 * step
         marks = [_earlier(level, step * back) for back in range(5)]
         total = marks[0] - marks[4]
+        is_drift = np.abs(total) > np.maximum(noise * np.sqrt(2 / step), smallest)
+        is_drift &= (recent - marks[4]) * total > total**2 / 2  # and not a spike that has passed
+        if not np.count_nonzero(is_drift):
+            continue
         whole = first + step - 1
         since = np.take_along_axis(level, np.maximum(index - span, whole).clip(max=length - 1), axis=0)
         move = np.where(index >= whole, level - since, np.nan)
@@ -46,9 +50,8 @@ def drifts(values: Floats, noise: Floats, smallest: Floats, rhythm: Rhythm) -> I
         has_only_grown = (falls < smallest / 2) & (marks[0] < lowest)
         usual = np.where(has_only_grown, falls, np.maximum(rises, falls))
         past = index - span - whole
-        least = np.maximum(np.maximum(tuning.DRIFT_MARGIN * usual, noise * np.sqrt(2 / step)), smallest)
-        is_drift = (np.abs(total) > least) & (past >= max(span, tuning.DRIFT_PAST * week)) & (usual < smallest)
-        is_drift &= (recent - marks[4]) * total > total**2 / 2  # and not a spike that has passed
+        is_drift &= (np.abs(total) > tuning.DRIFT_MARGIN * usual) & (usual < smallest)
+        is_drift &= past >= max(span, tuning.DRIFT_PAST * week)
         for later, earlier in pairwise(marks):
             is_drift &= (later - earlier) * total > tuning.DRIFT_EVENNESS * total**2
         spans[is_drift] = span

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from profiler import tuning
 from profiler.model.errors import UsageError
-from profiler.model.partitions import Bools
+from profiler.model.partitions import Bools, Floats
 from profiler.model.quiet import quietly
 
 Days = NDArray[np.datetime64]
@@ -22,7 +22,6 @@ CANDIDATES = (
     "KR", "SG", "SE", "NO", "DK", "FI", "PL", "CH-ZH", "AT", "BE", "IE", "PT", "NZ", "ZA", "IL", "TR", "AR", "CZ",
 )  # fmt: skip
 _EXCHANGES = ("NYSE", "ECB")
-_STEPS = np.array([[-1], [0], [1]])
 _SHARES = np.array([[0.2], [0.5], [0.8]])
 
 
@@ -89,16 +88,23 @@ def infer_country(days: Days, is_quiet: Bools, closes: bool = False) -> str | No
     if len(lengths) < max(tuning.HOLIDAY_MATCHES, len(days) / 150):
         return None
     best, best_odds = None, len(CANDIDATES) / tuning.COUNTRY_CHANCE
-    for country in (*CANDIDATES, *(_EXCHANGES if closes else ())):
-        before, on, after = are_holidays(country, days + _STEPS)
-        weights = np.maximum(on, tuning.BESIDE_A_HOLIDAY * (before | after))
-        matches = np.bincount(spells, weights[is_quiet])
-        if np.count_nonzero(matches) >= tuning.HOLIDAY_MATCHES:
-            # The likelihood of the spells if some share of them is due to holidays, over that if none is.
-            odds = np.prod(1 - _SHARES + _SHARES * matches / lengths / weights.mean(), axis=1).mean()
-            if odds > best_odds:
-                best, best_odds = country, odds
+    countries, first = (*CANDIDATES, *(_EXCHANGES if closes else ())), days.min()
+    weights = _nearness(countries, first, days.max())[:, (days - first).astype(np.int64)]
+    matches = np.add.reduceat(weights[:, is_quiet], np.cumsum(lengths) - lengths, axis=1)
+    for place in np.flatnonzero(np.count_nonzero(matches, axis=1) >= tuning.HOLIDAY_MATCHES).tolist():
+        # The likelihood of the spells if some share of them is due to holidays, over that if none is.
+        odds = np.prod(1 - _SHARES + _SHARES * matches[place] / lengths / weights[place].mean(), axis=1).mean()
+        if odds > best_odds:
+            best, best_odds = countries[place], odds
     return best
+
+
+@lru_cache(maxsize=16)
+def _nearness(countries: tuple[str, ...], first: np.datetime64, last: np.datetime64) -> Floats:
+    """For each country and day, how much a holiday on it or beside it counts. Tables of one calendar share it."""
+    days = np.arange(first - 1, last + 2)
+    on = np.array([are_holidays(country, days) for country in countries])
+    return np.asarray(np.maximum(on[:, 1:-1], tuning.BESIDE_A_HOLIDAY * (on[:, :-2] | on[:, 2:])))
 
 
 @lru_cache(maxsize=256)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
 from profiler import tuning
 from profiler.baselines.arrays import nan_median
-from profiler.baselines.rhythm import Rhythm
+from profiler.baselines.rhythm import Echo, Rhythm
 from profiler.model.partitions import Bools, Floats
 
 
@@ -23,30 +24,29 @@ class Foretold:
 
 def foretold(past_errors: Floats, series: np.ndarray, index: int, band: Floats, rhythm: Rhythm) -> Foretold:
     """`past_errors` is by partition and series, and already holds those at `index`."""
-    errors = past_errors[index, series]
-    size, last_year = np.zeros(len(series)), np.zeros(len(series), dtype=bool)
-
-    def echoed(earlier: list[int], needed: int) -> tuple[Bools, Floats]:
-        past = past_errors[earlier][:, series]
-        # A single precedent must itself have stood out.
-        least = 0.5 * band if needed > 1 else np.maximum(0.8 * band, np.abs(errors) / 2)
-        alike = (past * errors > 0) & (np.abs(past) > least)
-        is_echo = (size == 0) & (alike.sum(axis=0) >= needed)
-        if not is_echo.any():
-            return is_echo, size
-        usual = nan_median(np.where(alike, past, np.nan))
-        return is_echo & (np.abs(errors - usual) < np.maximum(np.sqrt(2) * band, 0.3 * np.abs(usual))), usual
-
-    week, is_weekly = rhythm.week, last_year.copy()
+    errors, week, echoes = past_errors[index, series], rhythm.week, rhythm.echoes(index)
+    size, (is_weekly, last_year) = np.zeros(len(series)), np.zeros((2, len(series)), dtype=bool)
     if week > 1 and index >= tuning.WEEKLY_PRECEDENTS * week:
         weeks = [index - week * back for back in range(1, tuning.WEEKLY_PRECEDENTS + 1)]
-        is_weekly, usual = echoed(weeks, len(weeks))
-        # If the middle of the week was off too, it is the level that moved.
-        is_weekly &= ~(past_errors[index - week // 2, series] / errors > 0.5)
-        size[is_weekly] = usual[is_weekly]
-    for echo in rhythm.echoes(index):
-        is_echo, usual = echoed(echo.earlier, echo.needed)
-        if echo.needed == 1:
+        echoes = [Echo("week", weeks, len(weeks)), *echoes]
+    if not echoes:
+        return Foretold(size, is_weekly, last_year)
+    past = past_errors.take([place for echo in echoes for place in echo.earlier], axis=0).take(series, axis=1)
+    is_single = np.array([[echo.needed == 1] for echo in echoes for _ in echo.earlier])
+    # A single precedent must itself have stood out.
+    least = np.where(is_single, np.maximum(0.8 * band, np.abs(errors) / 2), 0.5 * band)
+    alike = (past * errors > 0) & (np.abs(past) > least)
+    *starts, _ = edges = [0, *accumulate(len(echo.earlier) for echo in echoes)]
+    is_enough = np.add.reduceat(alike, starts, dtype=np.int64) >= [[echo.needed] for echo in echoes]
+    for which in np.logical_or.reduce(is_enough, axis=1).nonzero()[0].tolist():
+        own = slice(edges[which], edges[which + 1])
+        usual = nan_median(np.where(alike[own], past[own], np.nan))
+        is_echo = (size == 0) & is_enough[which]
+        is_echo &= np.abs(errors - usual) < np.maximum(2**0.5 * band, 0.3 * np.abs(usual))
+        if echoes[which].name == "week":
+            # If the middle of the week was off too, it is the level that moved.
+            is_weekly = is_echo = is_echo & ~(past_errors[index - week // 2, series] / errors > 0.5)
+        if echoes[which].needed == 1:
             last_year |= is_echo
         else:
             size[is_echo] = usual[is_echo]

@@ -7,9 +7,12 @@ import numpy as np
 from profiler import tuning
 from profiler.baselines.arrays import nan_median
 from profiler.baselines.rhythm import Rhythm
+from profiler.model.arrays import or_zero
 from profiler.model.partitions import Bools, Floats
 
 _REBLEND_EVERY = 4
+# numpy converts a plain number anew at each use, which takes as long as a step's own arithmetic.
+_DAMPING, _LOSS_RATE = np.array(tuning.TREND_DAMPING), np.array(tuning.LOSS_RATE)
 
 
 class Smoothers:
@@ -20,11 +23,12 @@ class Smoothers:
         cycles, count = rhythm.cycles, opening.shape[1]
         paces = np.tile(tuning.PACES, (len(cycles), 1))
         cycle_of = np.repeat(np.arange(len(cycles)), len(tuning.PACES))
-        self._level_rate, self._trend_rate = paces[:, :1], paces[:, 1:]
-        self._season_share = (cycle_of > 0)[:, None] * (1 - 0.7 * self._level_rate)
+        # Small arrays of one shape combine in half the time of those that must be broadcast.
+        self._level_rate, self._trend_rate = np.repeat(paces.T[..., None], count, axis=2)
+        self._season_share = (cycle_of > 0)[:, None] * (1 - 0.7 * paces[:, :1])
         slope = _opening_slope(opening, rhythm.week)
         opening = opening + slope * np.arange(len(opening))[::-1, None]  # as it would be at the warm-up's end
-        centre = np.nan_to_num(nan_median(opening))
+        centre = or_zero(nan_median(opening))
         self._level = np.tile(centre, (len(paces), 1))
         self._trend = slope * (self._trend_rate > 0)
         seasons = [_opening_effects(opening - centre, cycle[opening_index], int(cycle.max()) + 1) for cycle in cycles]
@@ -41,9 +45,9 @@ class Smoothers:
         self.opening_variance: Floats = self._loss.min(axis=0)
         # Forecasts start from the level of the warm-up's last week.
         last = slice(-max(rhythm.week, 3), None)
-        for smoother, cycle in enumerate(cycle_of):
-            effects = seasons[cycle][cycles[cycle][opening_index[last]], np.arange(count)]
-            self._level[smoother] += np.nan_to_num(nan_median(opening[last] - centre - effects))
+        for number, cycle in enumerate(cycles):
+            effects = seasons[number][cycle[opening_index[last]], np.arange(count)]
+            self._level[cycle_of == number] += or_zero(nan_median(opening[last] - centre - effects))
         self._blend()
 
     def forecast(self, index: int) -> Floats:
@@ -57,10 +61,10 @@ class Smoothers:
         """Take in the values of the partition last forecast; a weight of 0 skips a series."""
         errors = (values - self._forecasts) * weight
         self._level += self._level_rate * errors
-        self._trend *= tuning.TREND_DAMPING
+        self._trend *= _DAMPING
         self._trend += self._trend_rate * errors
         self._effects[self._row] = self._effect + self._season_rates[index] * errors
-        self._loss += tuning.LOSS_RATE * (errors * errors - self._loss * weight)
+        self._loss += _LOSS_RATE * (errors * errors - self._loss * weight)
         if index % self._reblend_every == 0:
             self._blend()
 
@@ -70,9 +74,9 @@ class Smoothers:
         Losses are pooled over the week, so a noisy Sunday would excuse a Monday but for that day's own `deviation`.
         """
         loss = self._loss + self._floor
-        worse = loss / loss.min(axis=0)
+        worse = loss / np.minimum.reduce(loss)
         is_near = (values - self._forecasts) ** 2 < tuning.ORDINARY**2 * np.minimum(loss, worse * deviation**2)
-        return np.asarray(((worse < tuning.CREDIBLE_LOSS) & is_near).any(axis=0))
+        return np.asarray(np.logical_or.reduce((worse < tuning.CREDIBLE_LOSS) & is_near))
 
     def move(self, series: np.ndarray, by: Floats) -> None:
         self._level[:, series] += by
@@ -85,10 +89,10 @@ class Smoothers:
 
     def _blend(self) -> None:
         loss = self._loss + self._floor
-        weights = (loss.min(axis=0) / loss) ** tuning.BLEND_SHARPNESS
-        self._weights = weights / weights.sum(axis=0)
+        weights = (np.minimum.reduce(loss) / loss) ** tuning.BLEND_SHARPNESS
+        self._weights = weights / np.add.reduce(weights)
         # How much of each step is carried into the next: near 1 for a random walk.
-        self.wander: Floats = (self._weights * self._level_rate).sum(axis=0) ** 2
+        self.wander: Floats = np.add.reduce(self._weights * self._level_rate) ** 2
 
 
 def _earlier_visits(places: np.ndarray) -> np.ndarray:
@@ -108,12 +112,15 @@ def _opening_slope(opening: Floats, week: int) -> Floats:
 
 def _opening_effects(deviations: Floats, places: np.ndarray, size: int) -> Floats:
     """The median deviation at each place, with one vote for no effect, so that one early fault sets none."""
-    effects = np.zeros((size, deviations.shape[1]))
-    if size > 1:
-        for place in range(size):
-            here = np.where(places == place, deviations, np.nan)
-            effects[place] = nan_median(np.vstack([here, np.zeros(here.shape[1])]))
-    return effects
+    count = deviations.shape[1]
+    if size == 1:
+        return np.zeros((1, count))
+    rows, series = np.nonzero(~np.isnan(deviations))
+    groups = places[rows, series] * count + series
+    visits = _earlier_visits(groups)
+    votes = np.full((visits.max(initial=0) + 2, size * count), np.nan)
+    votes[visits, groups], votes[-1] = deviations[rows, series], 0
+    return nan_median(votes).reshape(size, count)
 
 
 def _opening_loss(opening: Floats, places: np.ndarray) -> Floats:
@@ -122,6 +129,6 @@ def _opening_loss(opening: Floats, places: np.ndarray) -> Floats:
     lag = int(again[0]) + 1 if len(again) else 1
     steps = np.abs(opening[lag:] - opening[:-lag])
     # One fault makes two large steps. A weekend makes more, and those must count.
-    steps = np.minimum(steps, np.fmax(5 * nan_median(steps), np.sort(np.nan_to_num(steps), axis=0)[-3:][0]))
+    steps = np.minimum(steps, np.fmax(5 * nan_median(steps), np.sort(or_zero(steps), axis=0)[-3:][0]))
     seen = ~np.isnan(steps)
     return np.asarray(0.75 * np.where(seen, steps**2, 0).sum(axis=0) / np.maximum(seen.sum(axis=0), 1))

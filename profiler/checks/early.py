@@ -91,6 +91,8 @@ class _Early:
                 return False
             is_high = rows[index] > factor * rows[past].max()
             is_low = rows[index] < alike.min() / factor and evidence.is_complete[index]
+            if not (is_high or is_low):
+                return False
             luck = poisson_surprise(rows[index], rows[past].max() if is_high else alike.min())
             return bool(rule.allowed(np.array(int(is_high) - int(is_low))) and abs(luck) > rule.limit())
 
@@ -111,13 +113,15 @@ class _Early:
             yield evidence.finding(kind, "", severity, symptom, run, message, **details)
 
     def share(self, kind: Check, name: str, symptom: Symptom, hits: Floats, trials: Floats) -> Iterator[Finding]:
+        if not np.count_nonzero(is_many := hits >= tuning.MANY):
+            return
         shares = ratio(hits, trials)
         rise = tuning.GROSS_NEGATIVES if symptom is Symptom.NEGATIVES else tuning.GROSS_SHARE_RISE
 
         def is_gross(index: int, past: Ints) -> bool:
             return bool(shares[index] >= shares[past].max() + rise and hits[index] > 2 * hits[past].max())
 
-        judged = self.judged(name) & (hits >= tuning.MANY) & (shares >= rise)
+        judged = self.judged(name) & is_many & (shares >= rise)
         for run, past in self._runs(kind, name, judged, trials > 0, is_gross):
             seen, usual = (float(hits[places].sum() / trials[places].sum()) for places in (run, past))
             state = {Symptom.MISSING: "missing", Symptom.ZEROS: "zero", Symptom.NEGATIVES: "negative"}[symptom]
@@ -131,6 +135,8 @@ class _Early:
         evidence, profile = self.evidence, self.evidence.profile
         count = profile[FINITE, name] - profile[ZEROS, name]
         size = ratio(profile[LOG_SUM, name], count)
+        if not np.fmax.reduce(size) - np.fmin.reduce(size) >= np.log(tuning.BEYOND_DOUBT):
+            return
         spread = np.sqrt((ratio(profile[LOG_SQUARES, name], count) - size**2).clip(0))
 
         def is_gross(index: int, past: Ints) -> bool:

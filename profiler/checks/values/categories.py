@@ -16,6 +16,7 @@ from profiler.checks.phrases import lasting
 from profiler.metrics.labels import LABEL
 from profiler.metrics.presence import PRESENT
 from profiler.model import wording
+from profiler.model.arrays import or_zero
 from profiler.model.findings import Check, Finding, SeriesKey, Severity, Symptom
 from profiler.model.partitions import Bools, Floats
 
@@ -111,15 +112,17 @@ def _new(evidence: Evidence, value: _Value, firsts: list[int]) -> Iterator[Findi
 def _vanished(evidence: Evidence, value: _Value, firsts: list[int]) -> Iterator[Finding]:
     filled, window, patience = value.present > 0, _stable_for(evidence), evidence.rhythm.shift_length
     absent = filled & (value.counts == 0)
-    if not absent.any():
+    if not np.count_nonzero(absent):
         return
-    usual = np.nan_to_num(ratio(sum_before(value.counts, window), sum_before(value.present, window)))
-    flagged, learned = np.zeros((2, len(filled)), dtype=bool)
     # A rare value is absent all the time, so only absences that cost many rows are looked at.
     began = last_before(value.counts > 0) + 1
-    rows = np.concatenate([[0], np.cumsum(value.present)])
+    rows = np.concatenate([[0], value.present.cumsum()])
+    usual = or_zero(ratio(sum_before(value.counts, window), sum_before(value.present, window)))
     is_costly = absent & (usual[began] * (rows[1:] - rows[began]) > -tuning.VANISHED_LOG_CHANCE)
-    for run in runs(absent, ~filled) if is_costly.any() else ():
+    if not np.count_nonzero(is_costly):
+        return
+    flagged, learned = np.zeros((2, len(filled)), dtype=bool)
+    for run in runs(absent, ~filled):
         if run.start >= window and is_costly[run.stop - 1] and usual[run.start] >= 2 * tuning.NOTABLE_SHARE:
             missed = _missed(evidence, value, run, absent & ~flagged, usual[run.start])
             # One that gave way to a new value was renamed or succeeded. Any other is an outage, and is never learned.
@@ -153,7 +156,7 @@ def _missed(evidence: Evidence, value: _Value, run: range, absent: Bools, share:
     seen, usual = np.zeros((2, places.max() + 1))
     np.add.at(seen, places[past], value.counts[past])
     np.add.at(usual, places[past], share * value.present[past])
-    weight = np.nan_to_num(ratio(seen, usual)).clip(max=1)[places[here]]
+    weight = or_zero(ratio(seen, usual)).clip(max=1)[places[here]]
     rows = np.cumsum(value.present[here] * due * weight)
     log_chance = -value.counts[past].sum() * np.log1p(rows / value.present[past].sum())
     is_clear = (log_chance < tuning.VANISHED_LOG_CHANCE) & (np.cumsum(due) >= (3 if len(lapses) else 1)) & absent[here]

@@ -9,15 +9,16 @@ from profiler.baselines.arrays import ratio, sum_before
 from profiler.baselines.series import Baseline
 from profiler.checks.shares import is_steady
 from profiler.checks.values.measure import Measure
+from profiler.model.arrays import or_zero
 from profiler.model.partitions import Bools, Floats
 
 
 def log_variance(measure: Measure) -> Floats:
     """Of one value's log around its partition's mean, pooled over the recent past."""
     freedom = (measure.non_zero - 1).clip(0)
-    squares = (measure.log_squares - np.nan_to_num(measure.size) ** 2 * measure.non_zero).clip(0) * (freedom > 0)
+    squares = (measure.log_squares - or_zero(measure.size) ** 2 * measure.non_zero).clip(0) * (freedom > 0)
     window = 6 * measure.evidence.rhythm.warm_up
-    return np.nan_to_num(ratio(sum_before(squares, window), sum_before(freedom, window)))
+    return or_zero(ratio(sum_before(squares, window), sum_before(freedom, window)))
 
 
 def relative_variance(measure: Measure) -> Floats:
@@ -41,7 +42,7 @@ def beats_luck(measure: Measure, baseline: Baseline, variance: Floats, count: Fl
 def beats_records(measure: Measure) -> Bools:
     """The third largest value sets the bar, so that two past outliers hide no later one."""
     factor = tuning.RECORD * np.sqrt(len(measure.evidence.shape.measures))
-    rest = largest = np.nan_to_num(measure.largest)
+    rest = largest = or_zero(measure.largest)
     for _ in range(3):
         record = np.concatenate([[0], np.maximum.accumulate(rest)[:-1]])
         rest = np.minimum(rest, record)

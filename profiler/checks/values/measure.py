@@ -14,6 +14,7 @@ from profiler.baselines.series import Baseline
 from profiler.checks.shares import shortfall
 from profiler.checks.values.view import WatchedColumn
 from profiler.metrics.numbers import FINITE, LOG_SQUARES, LOG_SUM, MAX, MIN, NEGATIVES, SUM, ZEROS
+from profiler.model.arrays import or_zero
 from profiler.model.metric import Metric
 from profiler.model.partitions import Bools, Floats, Ints
 from profiler.model.shape import FEWEST_ROWS_BEHIND_A_FIGURE
@@ -106,7 +107,7 @@ class Measure(WatchedColumn):
         opening = np.median(self.size[self._opening]) if len(self._opening) else 0.0
         logs = np.full(len(self.size), opening)
         if self.crosses_zero:
-            recent = self._recent(self.size + np.nan_to_num(self.spread**2).clip(max=2) / 2)
+            recent = self._recent(self.size + or_zero(self.spread**2).clip(max=2) / 2)
             logs = np.where(np.isnan(recent), opening, recent)
         return np.asarray(np.exp(logs))
 
@@ -164,7 +165,7 @@ class Measure(WatchedColumn):
 
     @cached_property
     def usual_squares(self) -> Floats:
-        return np.nan_to_num(self._recent(self.spread**2))
+        return or_zero(self._recent(self.spread**2))
 
     @cached_property
     def extra_variance(self) -> Floats:
@@ -174,7 +175,7 @@ class Measure(WatchedColumn):
     def is_ordinary_holiday(self, baseline: Baseline) -> Bools:
         """Holidays, and days that were as odd a year before, change how much people do, but not units."""
         is_mixed = (self.levels.spread.flags > 0) & self.reaches_further
-        is_modest = (np.abs(np.nan_to_num(self.levels.size.errors)) < np.log(tuning.BEYOND_DOUBT) / 2) & ~is_mixed
+        is_modest = (np.abs(or_zero(self.levels.size.errors)) < np.log(tuning.BEYOND_DOUBT) / 2) & ~is_mixed
         return np.asarray((self.evidence.is_like_other_holidays(baseline) | baseline.seen_last_year) & is_modest)
 
     def placeholder(self, extreme: Metric, places: Ints) -> str | None:
