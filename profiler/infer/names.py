@@ -52,7 +52,12 @@ def says(name: str, among: frozenset[str]) -> bool:
 
 def last_word(name: str) -> str:
     """The word that says what a column is. A counter such as the 2 of `phone_2` does not."""
-    return next((word for word in reversed(words(name)) if not word.isdigit()), "")
+    return _last_word(own_name(name))
+
+
+@lru_cache(maxsize=16384)
+def _last_word(name: str) -> str:
+    return next((word for word in reversed(_words(name)) if not word.isdigit()), "")
 
 
 def singular(word: str) -> str:
@@ -105,6 +110,11 @@ def roles(noun: Words) -> set[str]:
 
 def is_identifier(name: str) -> bool:
     """True for `customer_id`, `id_customer` and `invoiceNo`; false for `number_of_items` and `num_items`."""
+    return _is_identifier(own_name(name))
+
+
+@lru_cache(maxsize=16384)
+def _is_identifier(name: str) -> bool:
     parts = [word for word in words(name) if not word.isdigit()]
     if not parts or "of" in parts:
         return False
@@ -127,8 +137,13 @@ def unprefixed(name: str, prefix: str) -> Words:
 
 def stem(name: str, prefix: str = "") -> Words:
     """The thing that a key column names: `billing_address_id` names a (billing, address)."""
+    return _stem(unprefixed(name, prefix))
+
+
+@lru_cache(maxsize=16384)
+def _stem(parts: Words) -> Words:
     marks = vocabulary.ID_WORDS | vocabulary.NUMBER_WORDS
-    return tuple(singular(word) for word in unprefixed(name, prefix) if word not in marks and not word.isdigit())
+    return tuple(singular(word) for word in parts if word not in marks and not word.isdigit())
 
 
 def names_row_time(table: str, name: str) -> bool:

@@ -18,6 +18,7 @@ from profiler.infer import vocabulary
 from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.names import abbreviates, endings, is_identifier, roles, says, words
 from profiler.infer.values import Values
+from profiler.model.arrays import distinct
 from profiler.model.partitions import Ints
 
 # Where chance would give this many repeats, having none is no accident.
@@ -112,7 +113,9 @@ def is_version(table: SampledTable, name: str) -> bool:
 def _repeats(table: SampledTable, values: Values) -> Ints:
     """Sampled rows that repeat a value without being copies of a row."""
     rows = table.own_originals[values.filled[table.own_originals]]
-    return np.delete(rows, np.unique(values.codes[rows], return_index=True)[1])
+    codes, places, first = values.codes[rows], np.arange(len(rows)), np.full(len(values.distinct), len(rows))
+    np.minimum.at(first, codes, places)
+    return np.asarray(rows[first[codes] != places])
 
 
 def _nominee(
@@ -169,7 +172,7 @@ def _is_plausible(table: SampledTable, claim: Claim, values: Values, repeats: In
 
 def series(table: SampledTable) -> list[Nominee]:
     """One row for each tick of a regular clock."""
-    gaps = np.diff(np.unique(table.seconds[~np.isnan(table.seconds)]))
+    gaps = np.diff(distinct(table.seconds[~np.isnan(table.seconds)]))
     if table.axis is None or len(gaps) < 2 * SURPRISING:
         return []
     room = float(np.minimum(gaps, 100 * np.median(gaps)).sum() / gaps.min())  # a stray date adds no room

@@ -13,6 +13,7 @@ from profiler.infer.names import Words, is_identifier, own_name, says, shared_pr
 from profiler.infer.sample import Sample
 from profiler.infer.time.columns import decoded
 from profiler.infer.values import Values, equal_pairs
+from profiler.model.arrays import first_places
 from profiler.model.calendar import DAY
 from profiler.model.partitions import Bools, Floats, Ints
 from profiler.model.shape import Shape
@@ -126,4 +127,4 @@ class SampledTable:
         fingerprints = np.zeros(sample.rows, dtype=np.int64)
         for name in (*self.varied_columns, *also):
             fingerprints = fingerprints * 1_000_003 + sample.columns[name].codes  # wraps around, as a hash may
-        return np.unique(fingerprints, return_index=True)[1]
+        return first_places(fingerprints)

@@ -145,10 +145,9 @@ class Maturity:
 
     def _is_early(self, rows: Bools, name: str, is_named: bool) -> bool:
         """Common in the newest rows and rare in old ones. The old ones that stayed so lack what the new ones lack."""
-        stuck = rows & self._old
-        if rows[self._newest].mean() < max(0.2, 4 * rows[self._old].mean()):
+        if _share(rows, self._newest) < max(0.2, 4 * _share(rows, self._old)):
             return False
-        if stuck.sum() < 3:
+        if (rows & self._old).sum() < 3:
             return is_named and self._fades(rows)
         others = (values.filled for other, values in self.sample.columns.items() if other != name)
         return (is_named and self._fades(rows)) or any(
@@ -178,8 +177,8 @@ class Maturity:
 
     def _begins_after(self, rows: Bools) -> float:
         """The age before which no row has a label, if it then comes on by degrees. One that was lost stops at once."""
-        usual = rows[self._old].mean()
-        if usual * self._old.sum() < 2 * _FEWEST_ROWS:
+        usual = _share(rows, self._old)
+        if usual * np.count_nonzero(self._old) < 2 * _FEWEST_ROWS:
             return 0
         first = float(np.nanmin(self._age[rows]))
         after = (self._age >= first) & (self._age <= min(2 * first, self._span / 3))
@@ -196,8 +195,8 @@ class Maturity:
 
     def _still_reached_after(self, rows: Bools, values: Values) -> float:
         """The age before which no row has a label, if no row ever had it sooner or it is a count."""
-        first = float(np.nanmin(self._age[rows], initial=np.inf))
-        if rows[self._old].mean() * (values.filled & (self._age < first)).sum() < _FEWEST_ROWS:
+        first = float(np.fmin.reduce(self._age.compress(rows), initial=np.inf))
+        if _share(rows, self._old) * np.count_nonzero(values.filled & (self._age < first)) < _FEWEST_ROWS:
             return 0
         is_reached = not values.is_text and first <= max(self.known.values(), default=0)
         if self.stamp:
@@ -285,3 +284,7 @@ class Maturity:
         quick = np.sort(self._age[outcome & (self.stamp.delays < first / 2) & (self._age < first + 60 * DAY)])
         is_steady = len(quick) >= _NEWEST_ROWS and np.diff(quick).max() < first / 2 < np.ptp(quick) / 4
         return first if is_steady and first > 5 * DAY else 0
+
+
+def _share(rows: Bools, among: Bools) -> float:
+    return int(np.count_nonzero(rows & among)) / (int(np.count_nonzero(among)) or np.nan)

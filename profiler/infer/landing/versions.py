@@ -17,6 +17,7 @@ from profiler.infer.sample import Sample
 from profiler.infer.time.axis import is_change_time, is_load_time
 from profiler.infer.time.columns import TimeColumn, today
 from profiler.infer.values import MOST, equal_pairs
+from profiler.model.arrays import distinct, sorted_by
 from profiler.model.calendar import DAY, HOUR
 from profiler.model.landing import Marker
 from profiler.model.loaders import Role, role_of
@@ -54,7 +55,9 @@ class Versions:
     def pairs(self, time: TimeColumn | None = None) -> tuple[Ints, Ints]:
         """Each row and the next of its entity, in the order of a time."""
         if time not in self._pairs:
-            rows = self.rows[np.lexsort((*([time.seconds[self.rows]] if time else []), self.entity[self.rows]))]
+            rows = self.rows if self.repeats else self.rows[:0]
+            rows = sorted_by(time.ranks[rows], rows) if time else rows
+            rows = sorted_by(self.entity[rows], rows)
             is_same = np.diff(self.entity[rows]) == 0
             self._pairs[time] = rows[:-1][is_same], rows[1:][is_same]
         return self._pairs[time]
@@ -163,7 +166,7 @@ class Versions:
         stamps, copy = np.unique(time.seconds[rows] // self._step(time), return_inverse=True)
         if len(stamps) < fewest:
             return False
-        cells = np.unique(self.entity[rows] * (len(stamps) + 1) + copy)
+        cells = distinct(self.entity[rows] * (len(stamps) + 1) + copy)
         if len(rows) > 3 * len(cells) and self.has_row_id:
             return False  # a label, such as a price, that many different rows share every day
         places = cells % (len(stamps) + 1)
@@ -295,4 +298,4 @@ class Versions:
         """The rows that share these columns with another of their entity, and differ from it in content."""
         codes = self.sample.groups([*self.key, *names])[self.rows]
         whole = self.sample.groups([*self.key, *names, *(n for n in self._content if not self._is_row_id(n))])
-        return (len(np.unique(whole[self.rows])) - len(np.unique(codes))) / max(len(self.rows), 1)
+        return (len(distinct(whole[self.rows])) - len(distinct(codes))) / max(len(self.rows), 1)

@@ -17,7 +17,7 @@ from profiler.infer.values import MOST, Values
 from profiler.model.calendar import DAY, EPOCH, NEAR_ZERO, wall_second
 from profiler.model.errors import TableError
 from profiler.model.loaders import Role, role_of
-from profiler.model.partitions import Bools, Floats
+from profiler.model.partitions import Bools, Floats, Ints
 from profiler.model.shape import Encoding, TimeAxis
 from profiler.model.table import Kind, TextTimes
 from profiler.model.time_formats import ISO, Spelling, ambiguity, digits_of, is_time, moment_of, spellings_of
@@ -61,6 +61,11 @@ class TimeColumn:
         if self.axis.kind is Kind.INSTANT:
             seconds += wall_second(self.scope.as_of, self.scope.zone) - wall_second(self.scope.as_of, UTC)
         return self.values.by_row(seconds)
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """Of each row's second among the distinct ones. The missing come last."""
+        return np.unique(self.seconds, return_inverse=True)[1]
 
     @cached_property
     def known(self) -> Floats:
@@ -139,7 +144,7 @@ def _counted(scope: Scope, name: str, values: Values, told: bool) -> TimeColumn 
     unnamed = not timed and not is_identifier(name) and not says(name, vocabulary.QUANTITIES | vocabulary.PERSONAL)
     unnamed &= role_of(name) not in (Role.POSITION, Role.OTHER)  # a loader's counters often start from the clock
     real = values.numbers != 0
-    if not real.any() or values.numbers[-1] < EXCEL_DAY_OF_EPOCH:
+    if not (timed or unnamed) or not real.any() or values.numbers[-1] < EXCEL_DAY_OF_EPOCH:
         return None
     now, enough = today(scope), (0.5 if told else MOST) * values.share(real)
     lately = wall_second(scope.as_of, scope.zone) - 30 * DAY
@@ -232,6 +237,8 @@ def decoded(values: Values, axis: TimeAxis) -> Floats:
 
 
 def _calendar_seconds(numbers: Floats) -> Floats:
+    if not len(numbers) or numbers.max() < 1900_00_00:
+        return np.full(len(numbers), np.nan)
     digits = np.clip(numbers, 0, 99_999_999).astype(np.int64)
     year, month, day = digits // 10_000, digits // 100 % 100, digits % 100
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
