@@ -22,7 +22,7 @@ from profiler.incidents.causes import explained
 from profiler.incidents.grouping import incidents_of
 from profiler.measure.columns import ColumnPass, build_profile
 from profiler.measure.consistency import check_pass
-from profiler.measure.contents import read_contents
+from profiler.measure.contents import start_reading
 from profiler.measure.keys import TableKeys
 from profiler.measure.segments import read_segments
 from profiler.measure.survey import Survey, partitions_of
@@ -83,7 +83,7 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
     if survey.grain is Grain.HOUR:
         days = Partitions.covering(partitions.edges[0], partitions.edges[-2], Grain.DAY, spec.zone)
         daily = build_profile(survey, days, columns.aggregates, survey.share)
-    contents = read_contents(survey, daily, spec.history is not None) if has_contents_to_judge(evidence) else None
+    contents = start_reading(survey, daily, spec.history is not None, None)() if has_contents_to_judge(evidence) else None
     with _SCORING:
         if has_no_steady_past(evidence):
             judged = judge_writes(replace(evidence, complete=range(min(complete.start, 1), complete.stop)))

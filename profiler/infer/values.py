@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from itertools import repeat
-from types import NoneType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from profiler.model.partitions import Bools, Floats, Ints
+
+if TYPE_CHECKING:
+    from profiler.sources.engine import Cells
 
 MISSING = -1
 # A verdict on a column rests on this share of its values, so that a fault in some rows cannot turn it.
@@ -29,9 +31,9 @@ class Values:
     is_text: bool
 
     @classmethod
-    def of(cls, column: Sequence[Any], is_text: bool) -> Values:
-        if not is_text and (plain := _of_plain_numbers(column)):
-            return plain
+    def of(cls, column: Cells, is_text: bool) -> Values:
+        if isinstance(column, np.ndarray):
+            return cls.of(column.tolist(), is_text) if is_text else _of_array(column)
         seen = set(column) - {None, ""}
         wanted = {str} if is_text else {int, float, Decimal}
         if not wanted.issuperset(map(type, seen)):  # SQLite lets any column hold anything
@@ -105,18 +107,12 @@ class Values:
         return sum(1 for text in texts if test(text)) / max(len(texts), 1)
 
 
-def _of_plain_numbers(column: Sequence[Any]) -> Values | None:
-    """Three times as fast, where floats hold the values exactly."""
-    types = set(map(type, column)) - {NoneType}
-    if types not in ({int}, {float}):
-        return None
-    numbers = np.array(column, dtype=np.float64)
-    is_finite, codes = np.isfinite(numbers), np.full(len(column), MISSING)
+def _of_array(column: np.ndarray) -> Values:
+    numbers, codes = np.asarray(column), np.full(len(column), MISSING)
+    is_finite = np.isfinite(numbers) & np.logical_not(getattr(column, "mask", False))
     distinct, codes[is_finite] = np.unique(numbers[is_finite], return_inverse=True)
-    if types == {float}:
-        return Values(array("d", distinct.tobytes()), codes, False)
-    is_exact = np.abs(distinct).max() < 2**53
-    return Values(array("q", distinct.astype(np.int64).tobytes()), codes, False) if is_exact else None
+    type_code = "d" if numbers.dtype.kind == "f" else "q"
+    return Values(array(type_code, distinct.astype(type_code).tobytes()), codes, False)
 
 
 def _packed(distinct: list[Any]) -> Sequence[Any]:

@@ -10,7 +10,7 @@ from profiler.model.calendar import ANCIENT, EPOCH, FUTURE, HOUR, LATER, NEAR_ZE
 from profiler.model.metric import FIRST, LAST, ROWS, MetricKey
 from profiler.model.partitions import Bools, Floats, Ints
 from profiler.model.profile import Aggregates, Census
-from profiler.sources.engine import Engine
+from profiler.sources.engine import Engine, as_floats
 from profiler.sql import metrics
 from profiler.sql.scope import Scope
 
@@ -28,8 +28,8 @@ def read_census(engine: Engine, scope: Scope, since: int | None = None) -> Censu
     if clock is None:
         counted = engine.query(metrics.row_count(scope))
         return Census(int(counted[0][0]) if counted else 0, _timeline(np.empty((0, 4))))
-    rows = engine.query(metrics.census(scope, clock, *([] if since is None else [clock.since(since)])))
-    return census_of(np.array(rows, dtype=np.float64).reshape(-1, 4))
+    found = engine.query_columns(metrics.census(scope, clock, *([] if since is None else [clock.since(since)])))
+    return census_of(np.array([*map(as_floats, found)]).T.reshape(-1, 4))
 
 
 def census_of(table: Floats) -> Census:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
+from itertools import product
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,7 +14,9 @@ from profiler.infer.contents import MOST_SEGMENTS, row_ids, splitting_columns, w
 from profiler.infer.sample import Sample
 from profiler.infer.time.columns import decoded
 from profiler.infer.values import Values, equal_pairs, joined
+from profiler.measure.ahead import ahead
 from profiler.measure.survey import Survey
+from profiler.metrics.numbers import FINITE, LOG_SQUARES, LOG_SUM, NEGATIVES, ZEROS
 from profiler.metrics.presence import PRESENT
 from profiler.model.calendar import DAY
 from profiler.model.contents import PLACEHOLDER_TIME, Contents, Moments, SampledRows, Split
@@ -20,9 +24,11 @@ from profiler.model.errors import QueryError
 from profiler.model.metric import READ, ROWS, MetricKey
 from profiler.model.partitions import Floats, Ints
 from profiler.model.profile import Profile
-from profiler.sources.engine import Row
+from profiler.sources.engine import Cells, as_floats
 from profiler.sql import contents as sql
 from profiler.sql.sample import reads_as_text
+
+T = TypeVar("T")
 
 _MOST_HASHED = 4  # columns
 _COLUMNS_AT_ONCE = 150  # where more queries cost little; the rows of thousands at once take gigabytes
@@ -37,32 +43,39 @@ _EARLIEST, _LATEST = (np.datetime64(year, "s").astype(np.int64) for year in ("19
 _MOST_LABELS = 2 * MOST_SEGMENTS  # in a day
 
 
-def read_contents(survey: Survey, profile: Profile, reads_all: bool) -> Contents:
+def start_reading(survey: Survey, profile: Profile, reads_all: bool, pool: Executor | None) -> Callable[[], Contents]:
     """`profile` is by day or coarser."""
     table, rows = survey.scope.table, profile[ROWS]
     newest = np.flatnonzero(rows)[0 if reads_all else -tuning.CONTENT_PARTITIONS :]
     if not len(newest):
-        return Contents()
+        return Contents
     measured = set(profile.columns_with(PRESENT))
     names = [name for name in watched_columns(table, survey.sample, survey.shape) if name in measured]
     columns = splitting_columns(table, survey.sample, survey.shape, float(np.median(rows[newest])))
     columns = [name for name in columns if name in measured and name not in survey.settings.segment]
     columns = [] if survey.shape.is_by_last_write else columns
-    sample, splits, failed = None, [], dict[str, str]()
-    first, oldest = int(newest[0]), int(np.argmax(rows > 0))
-    try:
-        sample = _sample(survey, profile, names, first)
-        if sample and first > oldest and _lost_its_values(sample, survey, first):
-            sample = _sample(survey, profile, names, oldest)
-    except QueryError as error:
-        failed |= dict.fromkeys(names, str(error))
-    try:
-        splits = _splits(survey, profile, columns, names, first) if columns else []
-        if gone := [it.column for it in splits if not it.total[oldest] and _lost_a_segment(it, survey)]:
-            splits = [it for it in splits if it.column not in gone] + _splits(survey, profile, gone, names, oldest)
-    except QueryError as error:
-        failed |= dict.fromkeys(columns, str(error))
-    return Contents(sample, splits, failed)
+    first, oldest, failed = int(newest[0]), int(np.argmax(rows > 0)), dict[str, str]()
+
+    def sample() -> SampledRows | None:
+        found = _sample(survey, profile, names, first)
+        reaches_back = found and first > oldest and _lost_its_values(found, survey, first)
+        return _sample(survey, profile, names, oldest) if reaches_back else found
+
+    def splits() -> list[Split]:
+        found = _splits(survey, profile, columns, names, first) if columns else []
+        if gone := [it.column for it in found if not it.total[oldest] and _lost_a_segment(it, survey)]:
+            return [it for it in found if it.column not in gone] + _splits(survey, profile, gone, names, oldest)
+        return found
+
+    def awaited(result: Callable[[], T], subjects: Sequence[str]) -> T | None:
+        try:
+            return result()
+        except QueryError as error:
+            failed.update(dict.fromkeys(subjects, str(error)))
+            return None
+
+    sampled, split = ahead(pool, sample), ahead(pool, splits)
+    return lambda: Contents(awaited(sampled, names), awaited(split, columns) or [], failed)
 
 
 def _lost_its_values(sample: SampledRows, survey: Survey, first: int) -> bool:
@@ -114,18 +127,20 @@ def _sample(survey: Survey, profile: Profile, names: Sequence[str], first: int) 
     width = _COLUMNS_AT_ONCE if scope.dialect.fastest_width else len(names) + 1
     for start in range(0, max(len(names), 1), width):
         wanted = names[start : start + width]
-        found = survey.engine.query(sql.partition_sample(scope, names, wanted, hashed, by_time, shares, most, since))
+        found = survey.engine.query_columns(
+            sql.partition_sample(scope, names, wanted, hashed, by_time, shares, most, since)
+        )
         if not found:
             return None
-        days, *cells = zip(*found, strict=True)
+        days, *cells = found
         for name, column in zip([scope.time.column, *wanted], cells, strict=True):
             kind = kinds[name]
             columns[name] = _seconds_of_day(column) if kind.is_time else Values.of(column, reads_as_text(kind))
     return SampledRows(partitions.indices_of(np.array(days, dtype=np.int64) * DAY), columns, kinds, ids, holds_copies)
 
 
-def _seconds_of_day(column: Sequence[object]) -> Values:
-    seconds = np.array(column, dtype=np.float64)
+def _seconds_of_day(column: Cells) -> Values:
+    seconds = as_floats(column)
     is_placeholder = (np.abs(seconds) < DAY) | (seconds < _EARLIEST) | (seconds > _LATEST)
     codes = np.where(is_placeholder, PLACEHOLDER_TIME, np.nan_to_num(seconds % DAY, nan=-1)).astype(np.int64)
     return Values(range(DAY + 1), codes, is_text=False)
@@ -174,11 +189,30 @@ def _splits(survey: Survey, profile: Profile, columns: Sequence[str], names: Seq
     nullable = sorted(newest_null, key=lambda name: -newest_null[name])[:most]
     groups = _in_passes(columns, survey.sample)
     columns = [name for group in groups for name in group]
-    query = sql.segment_figures(survey.scope, groups, measures, nullable, _MOST_LABELS, _since(survey, profile, first))
-    parts: dict[int, list[Row]] = {}
-    for row in survey.engine.query(query):
-        parts.setdefault(row[0], []).append(row)
-    return [_split(columns[part], parts[part], profile, measures, nullable) for part in sorted(parts)]
+    keys = _keys(survey, profile, measures, nullable, first)
+    query = sql.segment_figures(survey.scope, groups, keys, _MOST_LABELS, _since(survey, profile, first))
+    found = survey.engine.query_columns(query)
+    if not found:
+        return []
+    parts, days, *figures = (np.nan_to_num(as_floats(cells)) for cells in (*found[:2], *found[3:]))
+    texts, splits = np.array(found[2], dtype=object), []
+    for part in np.unique(parts):
+        own = parts == part
+        by_key = {key: figure[own] for key, figure in zip(keys, figures, strict=True)}
+        values = Values.of(texts[own].tolist(), is_text=True)
+        splits.append(_split(columns[int(part)], days[own].astype(np.int64), values, by_key, profile))
+    return splits
+
+
+def _keys(survey: Survey, profile: Profile, measures: list[str], nullable: list[str], first: int) -> list[MetricKey]:
+    """Without the counts that the column pass has shown to be of no row, or of all."""
+    plain = {FINITE: profile[READ], ZEROS: 0, NEGATIVES: 0}
+    keys = [MetricKey(READ), *(MetricKey(metric, name) for name in measures for metric in (LOG_SUM, LOG_SQUARES))]
+    for name, metric in product(measures, plain):
+        keys += (
+            [MetricKey(metric, name)] if survey.share or (profile[metric, name] != plain[metric])[first:].any() else []
+        )
+    return keys + [MetricKey(PRESENT, name) for name in nullable]
 
 
 def _in_passes(columns: Sequence[str], sample: Sample) -> list[list[str]]:
@@ -193,13 +227,11 @@ def _in_passes(columns: Sequence[str], sample: Sample) -> list[list[str]]:
     return groups
 
 
-def _split(column: str, rows: Sequence[Row], profile: Profile, measures: list[str], nullable: list[str]) -> Split:
-    _, slots, texts, *cells = zip(*rows, strict=True)
-    days, figures = np.array(slots, dtype=np.int64), np.nan_to_num(np.array(cells, dtype=np.float64))
-    places, labels = profile.partitions.indices_of(days * DAY), Values.of(texts, is_text=True)
+def _split(column: str, days: Ints, labels: Values, figures: Mapping[MetricKey, Floats], profile: Profile) -> Split:
+    places = profile.partitions.indices_of(days * DAY)
     size = len(profile.partitions)
     is_whole = np.bincount(places, np.bincount(days - days.min())[days - days.min()] >= _MOST_LABELS, size) == 0
-    totals = np.bincount(labels.codes + 1, figures[0], len(labels.distinct) + 1)[1:]
+    totals = np.bincount(labels.codes + 1, figures[MetricKey(READ)], len(labels.distinct) + 1)[1:]
     kept: Ints = np.sort(np.argsort(-totals, kind="stable")[:_MOST_LABELS])
     place_of = np.full(len(totals) + 1, len(kept))
     place_of[kept] = np.arange(len(kept))
@@ -208,8 +240,15 @@ def _split(column: str, rows: Sequence[Row], profile: Profile, measures: list[st
     def table(figure: Floats) -> Floats:
         return np.asarray(np.bincount(cell, figure, size * (len(kept) + 1)).reshape(size, -1) * is_whole[:, None])
 
-    counts, *others = map(table, figures)
-    own = (figure[:, :-1] for figure in others)
-    moments = {name: Moments(*islice(own, len(Moments._fields))) for name in measures}
-    present = dict(zip(nullable, own, strict=True))
-    return Split(column, [labels.distinct[it] for it in kept], counts[:, :-1], counts.sum(axis=1), moments, present)
+    counts = table(figures[MetricKey(READ)])
+    rows, own = counts[:, :-1], {key: table(figure)[:, :-1] for key, figure in figures.items() if key.column}
+
+    def moments(name: str) -> Moments:
+        finite = own.get(MetricKey(FINITE, name), rows)
+        non_zero = finite - own.get(MetricKey(ZEROS, name), 0)
+        logs, squares = (own[MetricKey(metric, name)] for metric in (LOG_SUM, LOG_SQUARES))
+        return Moments(non_zero, logs, squares, finite, non_zero - 2 * own.get(MetricKey(NEGATIVES, name), 0))
+
+    measures = {key.column: moments(key.column) for key in own if key.metric is LOG_SUM}
+    present = {key.column: filled for key, filled in own.items() if key.metric is PRESENT}
+    return Split(column, [labels.distinct[it] for it in kept], rows, counts.sum(axis=1), measures, present)

@@ -28,7 +28,7 @@ def read_whole_groups(
     try:
         rows = rows or sum(int(count) for (count,) in engine.query(row_count(scope, *recent)))
         share = min(spread.rows / max(rows, 1), 1)
-        found = engine.query(whole_groups(scope, names, key, share, 3 * spread.rows, *recent))
+        found = engine.query_columns(whole_groups(scope, names, key, share, 3 * spread.rows, *recent))
     except QueryError:
         return None
     return Sample.of(scope, names, found)

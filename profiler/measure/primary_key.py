@@ -111,8 +111,8 @@ def _was_loaded_again(survey: Survey, nominee: Nominee, check: KeyCheck) -> bool
 
 def _repeating(survey: Survey, table: SampledTable, key: Sequence[str]) -> Sample:
     names = sorted({*key, *table.varied_columns, *composite.members(table)})
-    rows = survey.engine.query(repeating_rows(key_rows(survey, key), names, _REPEATS_READ))
-    return Sample.of(survey.scope, names, rows)
+    query = repeating_rows(key_rows(survey, key), names, _REPEATS_READ)
+    return Sample.of(survey.scope, names, survey.engine.query_columns(query))
 
 
 def _groups(survey: Survey, table: SampledTable, anchor: str) -> Sample:
@@ -121,4 +121,4 @@ def _groups(survey: Survey, table: SampledTable, anchor: str) -> Sample:
     scope = survey.scope
     order = list(dict.fromkeys([anchor, *composite.most_varied_first(table)]))
     query = lowest_rows(scope, names, key_rows(survey, [anchor]).source(), order, SAMPLE_ROWS)
-    return Sample.of(scope, names, survey.engine.query(query))
+    return Sample.of(scope, names, survey.engine.query_columns(query))

@@ -19,8 +19,7 @@ def _number(it: Operand) -> str:
 
 
 def _log(it: Operand) -> str:
-    """ln |x|, of the values that are not zero."""
-    return it.once(f"LN(ABS(NULLIF({it.dialect.finite_float(it.value, it.kind)}, 0)))")
+    return it.once(it.dialect.logarithm(it.value, it.kind))
 
 
 FINITE = Metric("finite", lambda it: f"COUNT({_number(it)})", _of_measures)

@@ -37,6 +37,20 @@ class Metric:
     arguments: Callable[[Shape, Column], list[str]] = field(default=lambda shape, column: [], repr=False)
     merge: np.ufunc = np.add  # how two slots make one
 
+    def __post_init__(self) -> None:
+        _BY_NAME[self.name] = self
+
+    def __reduce__(self) -> tuple[Callable[[str], Metric], tuple[str]]:
+        """Another process takes its own, as metrics are told apart by identity."""
+        return _named, (self.name,)
+
+
+_BY_NAME: dict[str, Metric] = {}
+
+
+def _named(name: str) -> Metric:
+    return _BY_NAME[name]
+
 
 class MetricKey(NamedTuple):
     metric: Metric

@@ -14,7 +14,7 @@ from functools import cache, partial
 from itertools import compress, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 
@@ -23,7 +23,7 @@ from profiler.model.errors import QueryError, StoreError, TableError, UsageError
 from profiler.model.limits import check_columns
 from profiler.model.table import Column, ForeignKey, Kind, Origin, PrimaryKey, Table
 from profiler.model.wording import listed
-from profiler.sources.engine import Engine, Listing, Row
+from profiler.sources.engine import Cells, Engine, Listing, Row, by_column
 from profiler.sources.files.disk import Disk
 from profiler.sources.files.memory_limit import engine_limits
 from profiler.sql.blocks import with_hints_taken
@@ -48,6 +48,10 @@ _SAFE_ERRORS = (duckdb.BinderException, duckdb.CatalogException, duckdb.ParserEx
 _NAME = re.compile(r"""'[^']*'|"((?:[^"]|"")*)"|(\w+)""")
 _EVERY_COLUMN = re.compile(r"^(DESCRIBE|CREATE)|\w\.\*|COLUMNS\(")
 _HOME = "dqprofile_workspace"
+# An array would round a decimal or a 128-bit integer.
+_FIT_ARRAYS = {"DOUBLE", "FLOAT", "VARCHAR", *_INTEGERS[:-1], *(f"U{name}" for name in _INTEGERS[:-2])}
+
+T = TypeVar("T")
 
 
 class Duck(Engine):
@@ -90,12 +94,18 @@ class Duck(Engine):
         return f"{_HOME}.{self.dialect.quote(f'{name}_{next(self._serial)}')}"
 
     def fetch(self, sql: str) -> list[Row]:
+        return self._stoppable(sql, duckdb.DuckDBPyConnection.fetchall)
+
+    def fetch_columns(self, sql: str) -> list[Cells]:
+        return self._stoppable(sql, _columns_of)
+
+    def _stoppable(self, sql: str, take: Callable[[duckdb.DuckDBPyConnection], T]) -> T:
         if threading.current_thread() is not threading.main_thread():
-            return self._fetch(sql)
+            return self._run(sql, take)
         # Inside DuckDB, the main thread can miss Ctrl-C.
         with ThreadPoolExecutor(1) as helper:
             try:
-                return helper.submit(self._fetch, sql).result()
+                return helper.submit(self._run, sql, take).result()
             except (KeyboardInterrupt, SystemExit):
                 self.cancel()
                 raise
@@ -104,7 +114,7 @@ class Duck(Engine):
         """Planning a query on a view takes as long as the view is wide, so each gets only the columns it names."""
         self._wide[view] = select
 
-    def _fetch(self, sql: str) -> list[Row]:
+    def _run(self, sql: str, take: Callable[[duckdb.DuckDBPyConnection], T]) -> T:
         for view, select in self._wide.copy().items():
             if view in sql and not _EVERY_COLUMN.search(sql):
                 names = ((quoted.replace('""', '"') or word).lower() for quoted, word in _NAME.findall(sql))
@@ -113,7 +123,7 @@ class Duck(Engine):
             for name, frame in self._frames.copy().items():
                 if self.dialect.quote(name) in sql:
                     cursor.register(name, frame)  # it lasts only as long as the cursor
-            return cursor.execute(with_hints_taken(sql, self.block_readers.copy())).fetchall()
+            return take(cursor.execute(with_hints_taken(sql, self.block_readers.copy())))
 
     def fetch_from_arrow(self, sql: str, rows: Any) -> list[Row]:
         """The query calls them `arrow`."""
@@ -285,6 +295,13 @@ def column_of(name: str, native_type: str) -> Column:
         return Column(name, Kind.OTHER, "LIST")
     # The full type of an ENUM lists its values, which may be personal.
     return Column(name, _KINDS.get(family, Kind.OTHER), native_type if family == "DECIMAL" else family)
+
+
+def _columns_of(result: duckdb.DuckDBPyConnection) -> list[Cells]:
+    if not _FIT_ARRAYS.issuperset(str(column[1]) for column in result.description):
+        return by_column(result.fetchall())
+    arrays: list[Any] = list(result.fetchnumpy().values())
+    return [it.tolist() if it.dtype == object else it for it in arrays] if len(arrays[0]) else []
 
 
 def _folded(path: Sequence[str]) -> tuple[str, ...]:

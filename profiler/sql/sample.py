@@ -29,6 +29,14 @@ def sampled_value(scope: Scope, name: str) -> str:
     return scope.dialect.epoch(scope.column(name), kind) if kind.is_time else scope.column(name)
 
 
+def hashed_value(scope: Scope, name: str) -> tuple[str, Kind]:
+    """`sampled_value` and its kind, but with a text left whole, which is cheaper."""
+    kind = scope.table.kinds[name]
+    if reads_as_text(kind):
+        return _text(scope, name), Kind.TEXT
+    return sampled_value(scope, name), Kind.INTEGER if kind.is_time else kind
+
+
 def _text(scope: Scope, name: str) -> str:
     is_json = scope.dialect.has_fields(scope.columns[name])
     return scope.dialect.json_text.format(scope.document(name)) if is_json else scope.label(name)
@@ -60,10 +68,12 @@ def hashed_rows(
     where: Sequence[str] = (),
     relation: str | None = None,
     part_copies: bool = False,
+    share: float = 1,
 ) -> str:
     """Rows chosen by their content alone, so the same ones in any row order and any file format.
 
-    Identical rows are all taken or all left, unless `part_copies` tells them apart.
+    Identical rows are all taken or all left, unless `part_copies` tells them apart. With a `fast_hash`, only the
+    lowest `share` of all hashes is ranked.
     """
 
     def content(name: str) -> str:
@@ -78,6 +88,8 @@ def hashed_rows(
         if scope.dialect.fast_hash
         else scope.dialect.bucket(contents)
     )
+    if share < 1:
+        where = [*where, f"{order} < {int(share * 2**64)}"]
     if part_copies:
         order = f"{scope.dialect.fast_hash}({order}, row_number() OVER (PARTITION BY {order}))"
     source = scope.rows(*where, relation=relation)

@@ -26,8 +26,9 @@ MONTHS = ("2026-01-01", "2026-02-01", "2026-03-01", "2026-04-01")
 def queries(monkeypatch):
     """Every query that is run."""
     sent = []
-    for engine in (Database, Duck):
-        monkeypatch.setattr(engine, "fetch", lambda self, sql, run=engine.fetch: (sent.append(sql), run(self, sql))[1])
+    for engine, method in ((Database, "fetch"), (Duck, "fetch"), (Duck, "fetch_columns")):
+        run = getattr(engine, method)
+        monkeypatch.setattr(engine, method, lambda self, sql, run=run: (sent.append(sql), run(self, sql))[1])
     return sent
 
 

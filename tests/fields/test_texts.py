@@ -91,8 +91,8 @@ def test_a_steady_share_of_placeholders_is_normal(share, per_day):
 
 
 def test_only_fields_cost_a_query(monkeypatch):
-    queries, fetch = [], Duck.fetch
-    monkeypatch.setattr(Duck, "fetch", lambda duck, sql: queries.append(sql) or fetch(duck, sql))
+    queries, run = [], Duck._run
+    monkeypatch.setattr(Duck, "_run", lambda duck, sql, take: queries.append(sql) or run(duck, sql, take))
     counts = []
     for frame in (ORDERS, TEXTS, landed(records(ORDERS))):
         queries.clear()

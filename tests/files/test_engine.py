@@ -83,8 +83,8 @@ def test_a_clean_file_is_parsed_once_and_without_the_heavy_libraries(tmp_path):
     script = f"""
 import sys, profiler
 from profiler.sources.duck import Duck
-queries, fetch = [], Duck.fetch
-Duck.fetch = lambda duck, sql: queries.append(sql) or fetch(duck, sql)
+queries, run = [], Duck._run
+Duck._run = lambda duck, sql, take: queries.append(sql) or run(duck, sql, take)
 profiler.scan({str(file)!r})
 passes = sum("t.csv" in sql and " LIMIT " not in sql for sql in queries)
 print(passes, sorted(sys.modules.keys() & {{"pandas", "pyarrow"}}))

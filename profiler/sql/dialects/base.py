@@ -57,6 +57,7 @@ class Dialect(ABC):
     # Templates for the methods below, where they differ by no more than their text.
     finite_test = "ABS({0}) < CAST('Infinity' AS DOUBLE PRECISION)"
     conditional_count = "COUNT(CASE WHEN {0} THEN 1 END)"
+    among_numbers = "{0} IN ({1})"  # a list of hundreds
     quotient = "CAST(FLOOR({number} / {divisor}) AS BIGINT)"
     epoch_seconds: str
     hash_bucket: str
@@ -227,6 +228,10 @@ class Dialect(ABC):
         number = self.as_float(value)
         return number if kind is Kind.INTEGER else f"CASE WHEN {self.is_finite(number)} THEN {number} END"
 
+    def logarithm(self, value: str, kind: Kind) -> str:
+        """ln |x|, of a number that is finite and not zero."""
+        return f"LN(ABS(NULLIF({self.finite_float(value, kind)}, 0)))"
+
     def count_if(self, condition: str) -> str:
         return self.conditional_count.format(condition)
 
@@ -333,6 +338,10 @@ class Dialect(ABC):
         """A hash of the values: an integer from 0 to below HASH_BUCKETS that is the same in every run."""
         joined = " || '|' || ".join(f"COALESCE({self.as_text(value)}, '')" for value in values)
         return self.hash_bucket.format(values=", ".join(values), joined=joined, buckets=HASH_BUCKETS)
+
+    def typed_bucket(self, values: Sequence[tuple[str, Kind]]) -> str:
+        """The same of texts and numbers, where 7 need not be hashed as '7' is."""
+        return self.bucket([value for value, _ in values])
 
     def in_sample(self, values: Sequence[str], share: float) -> str:
         """A condition that holds for a share of all values, so that equal keys are kept or dropped together."""

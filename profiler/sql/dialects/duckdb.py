@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from profiler.model.calendar import DAY
 from profiler.model.table import Column, Kind, Table
-from profiler.sql.dialects.base import Dialect, table_sample
+from profiler.sql.dialects.base import HASH_BUCKETS, Dialect, table_sample
 
 _CHUNKED_ROWS = 1_000_000
 _CHUNKS = 200
@@ -23,9 +23,10 @@ class DuckDB(Dialect):
     reserves_few_words = True
     finite_test = "isfinite({0})"
     conditional_count = "COALESCE(count_if({0})::BIGINT, 0)"  # under half the time of a CASE; HUGEINT is slow to fetch
+    among_numbers = "{0} = ANY([{1}])"  # a long IN would keep the other conditions out of the scan
     quotient = "CAST(FLOOR({value} / {divisor}) AS BIGINT)"
     epoch_seconds = "CAST(FLOOR(epoch({0})) AS BIGINT)"
-    hash_bucket = "hash({values}) % {buckets}"
+    hash_bucket = f"(hash({{values}}) & {HASH_BUCKETS - 1})"
     uncollated = '({0} COLLATE "binary")'
     document_types = ("json", "variant", "struct", "map", "varchar")  # the last, for a text file's objects
     parsed_json = native_json = "TRY_CAST({0} AS JSON)"
@@ -50,6 +51,10 @@ class DuckDB(Dialect):
 
     def verbatim(self, value: str, column: Column) -> str:
         return f'{self.as_text(value)} COLLATE "binary"'
+
+    def logarithm(self, value: str, kind: Kind) -> str:
+        number = self.as_float(value)  # each CASE takes as long as the logarithm
+        return f"CASE WHEN {number} <> 0 AND isfinite({number}) THEN LN(ABS({number})) END"
 
     def slot(self, value: str, kind: Kind, slot_seconds: int) -> str:
         if slot_seconds == DAY and kind is not Kind.INSTANT:

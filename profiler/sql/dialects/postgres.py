@@ -12,6 +12,10 @@ from profiler.sql.dialects.postgres_json import has_valid_escapes, is_valid_json
 
 # From here on, a sample of 10,000 rows has no more than a row or two from any page, yet would read them all.
 _PAGE_SAMPLE_ROWS = 1_000_000
+_HASHES = {
+    Kind.INTEGER: ("hashint8extended", "BIGINT", "-1"),
+    Kind.FLOAT: ("hashfloat8extended", "FLOAT8", "-1"),
+}
 
 
 class GuardedParsing(Dialect):
@@ -112,6 +116,14 @@ class Postgres(GuardedParsing):
         ranked = f"SELECT {key}, ROW_NUMBER() OVER (PARTITION BY {key}) {rows}"
         aliases = ", ".join(f"k{i}" for i in range(len(values)))
         return [f"({key}) IN (SELECT {aliases} FROM ({ranked}) AS d({aliases}, nth) WHERE nth = 2)"]
+
+    def typed_bucket(self, values: Sequence[tuple[str, Kind]]) -> str:
+        # Writing a number as text takes longer than reading its row.
+        mixed = str(SAMPLE_SEED)
+        for value, kind in values:
+            function, type_, nothing = _HASHES.get(kind, ("hashtextextended", "TEXT", "''"))
+            mixed = f"{function}(COALESCE(CAST({value} AS {type_}), {nothing}), {mixed})"
+        return f"({mixed} & {HASH_BUCKETS - 1})"
 
     def rows_at_random(self, table: Table, share: float) -> str:
         if table.is_view:  # each transaction seeds the generator
