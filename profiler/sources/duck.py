@@ -48,6 +48,7 @@ _SAFE_ERRORS = (duckdb.BinderException, duckdb.CatalogException, duckdb.ParserEx
 _NAME = re.compile(r"""'[^']*'|"((?:[^"]|"")*)"|(\w+)""")
 _EVERY_COLUMN = re.compile(r"^(DESCRIBE|CREATE)|\w\.\*|COLUMNS\(")
 _HOME = "dqprofile_workspace"
+_FRUGAL_BYTES = 90 * 2**20  # for each thread
 # An array would round a decimal or a 128-bit integer.
 _FIT_ARRAYS = {"DOUBLE", "FLOAT", "VARCHAR", *_INTEGERS[:-1], *(f"U{name}" for name in _INTEGERS[:-2])}
 
@@ -63,6 +64,7 @@ class Duck(Engine):
         self._running: set[duckdb.DuckDBPyConnection] = set()
         self._cancelled = False
         self._serial = count()
+        self._ample_memory: str | None = None  # the limit to go back to
         self._catalog: dict[Row, list[Row]] | None = None
         self._catalog_lock = threading.Lock()
         self._frames: dict[str, Any] = {}
@@ -119,11 +121,27 @@ class Duck(Engine):
             if view in sql and not _EVERY_COLUMN.search(sql):
                 names = ((quoted.replace('""', '"') or word).lower() for quoted, word in _NAME.findall(sql))
                 sql = sql.replace(view, f"({select(dict.fromkeys(names))})")
+        sql, ample = with_hints_taken(sql, self.block_readers.copy()), self._ample_memory
         with self._cursor() as cursor:
             for name, frame in self._frames.copy().items():
                 if self.dialect.quote(name) in sql:
                     cursor.register(name, frame)  # it lasts only as long as the cursor
-            return take(cursor.execute(with_hints_taken(sql, self.block_readers.copy())))
+            try:
+                return take(cursor.execute(sql))
+            except duckdb.OutOfMemoryException:
+                if not ample:
+                    raise
+            cursor.execute("SET memory_limit = ?", [ample])
+            self._ample_memory = None
+            return take(cursor.execute(sql))
+
+    def be_frugal(self) -> None:
+        """Until a query needs more. DuckDB would keep each block of a database that it has read."""
+        [(ample, threads, most)] = self.fetch(
+            "SELECT current_setting('memory_limit') AS most, current_setting('threads'), parse_formatted_bytes(most)"
+        )
+        self.fetch(f"SET memory_limit = '{min(max(threads, 2) * _FRUGAL_BYTES, most)}B'")
+        self._ample_memory = ample
 
     def fetch_from_arrow(self, sql: str, rows: Any) -> list[Row]:
         """The query calls them `arrow`."""
@@ -278,6 +296,7 @@ def open_duckdb(path: str | Path, spec: Spec, stack: ExitStack) -> Duck:
             raise UsageError(f"{path} is open for writing elsewhere. Close that connection, or scan a copy.") from None
         raise UsageError(f"{path} cannot be opened as a DuckDB database: {error}") from None
     [(duck.database,)] = duck.fetch("SELECT database_name FROM duckdb_databases() WHERE path IS NOT NULL")
+    duck.be_frugal()
     return duck
 
 

@@ -90,3 +90,14 @@ passes = sum("t.csv" in sql and " LIMIT " not in sql for sql in queries)
 print(passes, sorted(sys.modules.keys() & {{"pandas", "pyarrow"}}))
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "1 []\n"
+
+
+def test_a_database_is_read_in_little_memory_until_a_query_needs_more(tmp_path):
+    duckdb.connect(tmp_path / "shop.duckdb").close()
+    limit = "SELECT parse_formatted_bytes(current_setting('memory_limit')) / 2 ** 20"
+    with ExitStack() as stack:
+        duck = open_duckdb(tmp_path / "shop.duckdb", Spec(), stack)
+        [(megabytes,)] = duck.fetch(limit)
+        rows = int(megabytes * 2**20 / 8)  # as one list, which cannot spill
+        assert duck.fetch(f"SELECT len(list(range)) FROM range({rows})") == [(rows,)]
+        assert duck.fetch(limit)[0][0] > megabytes
