@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from threading import Lock
 from typing import TypeVar, TypeVarTuple
 
 from profiler.api.relations import with_parents
 from profiler.api.table_scan import Draft, conclude, draft, with_relations
+from profiler.api.workers import Workers
 from profiler.checks.relations.borrowed import without_the_parents
 from profiler.config.spec import Spec
 from profiler.config.tables import absent_tables, check_usage, configured, settings_for, with_pseudo_columns
@@ -20,7 +22,7 @@ from profiler.infer.keys.targets import likely_parents
 from profiler.measure.borrowing import lacks_a_time, lender, placed_in_time, with_time_of
 from profiler.measure.families import read_family
 from profiler.measure.keys import TableKeys
-from profiler.measure.survey import Survey
+from profiler.measure.survey import Survey, partitions_of
 from profiler.model.calendar import HOUR
 from profiler.model.errors import TableError
 from profiler.model.families import Family
@@ -70,6 +72,9 @@ class Pipeline:
         self.spec, self.listings, self.memory, self.progress = spec, listings, memory, progress
         self.pool = ThreadPoolExecutor(spec.jobs or DEFAULT_JOBS)
         self.selected = [listing for listing in listings if listing.selected]
+        # A dry run has nothing to judge.
+        self.workers = Workers(0 if spec.dry_run else len(self.selected), spec.jobs or DEFAULT_JOBS)
+        self._sourceless = replace(spec, sources=())  # which a worker can be sent
         self.surveys: dict[str, Survey] = {}
         self.keys: dict[str, TableKeys] = {}
         self.families: dict[str, list[Family]] = {}
@@ -85,7 +90,10 @@ class Pipeline:
             self.pool.shutdown(wait=False, cancel_futures=True)
             for engine in {id(listing.engine): listing.engine for listing in self.listings}.values():
                 engine.cancel()
-        self.pool.shutdown()
+        try:
+            self.pool.shutdown()
+        finally:
+            self.workers.close()
 
     def survey_selected(self) -> None:
         self.errors |= absent_tables(self.spec, [listing.name for listing in self.listings])
@@ -109,18 +117,18 @@ class Pipeline:
         # Scoring one table overlaps with the key queries of all.
         own = dict(self.surveys)
         timeless = [name for name, survey in own.items() if borrows and len(self.listings) > 1 and lacks_a_time(survey)]
-        drafts = [self._draft(name) for name in own if name not in timeless]
+        drafts = {name: self._draft(name) for name in own if name not in timeless}
         self.find_keys()
         self._lend_times(timeless)
-        drafts += [self._draft(name) for name in timeless if name not in self.errors]
+        drafts |= {name: self._draft(name) for name in timeless if name not in self.errors}
         scopes = {name: survey.scope for name, survey in self.surveys.items()}
-        drafted = {it.survey.name: it for future in drafts if (it := future.result())}
+        drafted = {name: it for name, future in drafts.items() if (it := future.result())}
 
         def finish(name: str) -> tuple[TableResult, list[Incident]]:
             families = self.families[name] if name in self.families else self._families(name)
             found = with_parents(own[name], drafted[name].result, families, self.surveys)
-            judged = with_relations(self._less_its_lender(drafted[name], families), found)
-            return conclude(judged, self.keys[name], scopes, self.spec, self.memory)
+            judged = with_relations(self._less_its_lender(self.surveys[name], drafted[name], families), found)
+            return conclude(self.surveys[name], judged, self.keys[name], scopes, self.spec, self.memory)
 
         finished = self.pool.map(lambda name: self.step(name, finish, name), drafted)
         scanned = [table for table in finished if table]
@@ -137,15 +145,20 @@ class Pipeline:
         )
 
     def _draft(self, name: str) -> Future[Draft | None]:
-        return self.pool.submit(self.step, name, draft, self.surveys[name], self.spec, self.memory)
+        def drafted(survey: Survey) -> Draft:
+            partitions_of(survey)  # too many are refused before the columns are read
+            columns, pool = self.memory.columns(survey), None if self.workers else self.pool
+            return self.workers.run(survey.engine, draft, survey, columns, self._sourceless, pool)
 
-    def _less_its_lender(self, drafted: Draft, families: Sequence[Family]) -> Draft:
+        return self.pool.submit(self.step, name, drafted, self.surveys[name])
+
+    def _less_its_lender(self, child: Survey, drafted: Draft, families: Sequence[Family]) -> Draft:
         """What a child only inherits is told of its parent, if that is scanned too."""
-        borrowed = drafted.survey.scope.table.borrowed
+        borrowed = child.scope.table.borrowed
         if not (borrowed and (parent := self.surveys[borrowed.key.parent]).selected):
             return drafted
-        family, own = next(it for it in families if it.key == borrowed.key), drafted.survey.census
-        check = next(it for it in self.keys[drafted.survey.name].checks if it.key == borrowed.key)
+        family, own = next(it for it in families if it.key == borrowed.key), child.census
+        check = next(it for it in self.keys[child.name].checks if it.key == borrowed.key)
         is_level = bool(own.span and parent.census.span and own.span[1] + HOUR > parent.census.span[1])
         is_ahead = is_level and check.waiting > 0
         return replace(drafted, checked=without_the_parents(drafted.checked, own, parent.census, family, is_ahead))
@@ -187,7 +200,8 @@ class Pipeline:
     def _survey(self, tables: Sequence[tuple[Listing, Table]]) -> None:
         def survey(listing: Listing, table: Table) -> Survey:
             settings = settings_for(self.spec, table, listing.declared)
-            return self.memory.survey(listing.engine, table, settings, self.spec, listing.selected)
+            work = partial(self.memory.survey, listing.engine, table, settings, self._sourceless, listing.selected)
+            return work() if self.memory.remembers else self.workers.run(listing.engine, work)
 
         surveyed = self.pool.map(lambda pair: self.step(pair[0].name, survey, *pair), tables)
         self.surveys |= {survey.name: survey for survey in surveyed if survey}

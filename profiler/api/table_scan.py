@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from threading import Lock
@@ -51,15 +52,14 @@ _SCORING = Lock()
 class Draft:
     """A table as judged before its keys are known."""
 
-    survey: Survey
     result: TableResult
     checked: CheckResult
     columns: ColumnPass
 
 
-def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
+def draft(survey: Survey, columns: ColumnPass, spec: Spec, pool: Executor | None) -> Draft:
+    """An idle thread of `pool` may read the contents while the totals are judged."""
     partitions = partitions_of(survey)
-    columns = memory.columns(survey)
     check_pass(survey, columns.aggregates)
     result = _with_totals(sketched(survey, spec), columns.aggregates)
     checked = CheckResult(notes=_notes(survey, columns.aggregates))
@@ -76,14 +76,14 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
         )
     if partitions is None or survey.census.span is None:
         checked.add(_with_writes(CheckResult(), None, writes, spec))
-        return with_relations(Draft(survey, result, checked, columns), within_table(survey, columns, None))
+        return with_relations(Draft(result, checked, columns), within_table(survey, columns, None))
 
     evidence = _evidence(survey, partitions, columns.aggregates, spec)
     profile, complete, daily = evidence.profile, evidence.complete, evidence.profile
     if survey.grain is Grain.HOUR:
         days = Partitions.covering(partitions.edges[0], partitions.edges[-2], Grain.DAY, spec.zone)
         daily = build_profile(survey, days, columns.aggregates, survey.share)
-    contents = start_reading(survey, daily, spec.history is not None, None)() if has_contents_to_judge(evidence) else None
+    contents = start_reading(survey, daily, spec.history is not None, pool) if has_contents_to_judge(evidence) else None
     with _SCORING:
         if has_no_steady_past(evidence):
             judged = judge_writes(replace(evidence, complete=range(min(complete.start, 1), complete.stop)))
@@ -92,7 +92,9 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
         else:
             judged, evidence = judge(evidence)
             judged = with_bad_writes(judged, evidence)
-        judged = with_contents(judged, evidence, daily, contents) if contents else judged
+    read = contents() if contents else None
+    with _SCORING:
+        judged = with_contents(judged, evidence, daily, read) if read else judged
         judged = _with_writes(with_whole_loads(judged, evidence), evidence, writes, spec)
     checked.add(judged)
     parts = read_segments(survey, partitions)
@@ -102,7 +104,7 @@ def draft(survey: Survey, spec: Spec, memory: Memory) -> Draft:
     silence = spec.as_of - partitions.start(len(partitions))
     is_old = silence > max(_OLD_EXTRACT, 6 * partitions.grain.length)
     result = replace(result, profile=profile, complete=complete, country=evidence.country, is_old_extract=is_old)
-    return with_relations(Draft(survey, result, checked, columns), within_table(survey, columns, evidence))
+    return with_relations(Draft(result, checked, columns), within_table(survey, columns, evidence))
 
 
 def with_relations(drafted: Draft, found: Relations) -> Draft:
@@ -135,11 +137,10 @@ def _with_writes(judged: CheckResult, by_axis: Evidence | None, writes: Writes |
 
 
 def conclude(
-    drafted: Draft, keys: TableKeys, scopes: Mapping[str, Scope], spec: Spec, memory: Memory
+    survey: Survey, drafted: Draft, keys: TableKeys, scopes: Mapping[str, Scope], spec: Spec, memory: Memory
 ) -> tuple[TableResult, list[Incident]]:
     if keys.error:
         raise TableError(keys.error)
-    survey = drafted.survey
     drafted.checked.not_evaluated += keys.not_evaluated
     result, findings = with_keys(drafted.result, drafted.checked, keys.checks, survey.census, survey.settings)
     result, findings = memory.review(survey, result, findings)

@@ -18,6 +18,8 @@ from profiler.sources.engine import Engine
 class Memory:
     """The pipeline measures through these methods, from several threads."""
 
+    remembers = False  # if so, a copy in another process will not do
+
     def survey(self, engine: Engine, table: Table, settings: TableSettings, spec: Spec, selected: bool) -> Survey:
         return survey_table(engine, table, settings, spec, selected)
 

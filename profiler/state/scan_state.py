@@ -39,6 +39,8 @@ _CLOCK_SLACK = timedelta(days=1)
 
 
 class ScanState(Memory):
+    remembers = True
+
     def __init__(self, spec: Spec) -> None:
         assert spec.state
         self._spec = spec
