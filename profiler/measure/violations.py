@@ -40,7 +40,7 @@ def key_rows(survey: Survey, columns: Sequence[str]) -> KeyRows:
         and values.present > 0
         and values.quantile(0.99) - values.quantile(0.01) <= _RANGE_PER_ROW * survey.rows
     )
-    is_large = survey.rows >= LARGE_TABLE
+    is_large = _rows_in_reach(survey) >= LARGE_TABLE
     return KeyRows(survey.scope.live, tuple(columns), survey.slot_seconds, survey.keys_since, is_large, is_dense)
 
 

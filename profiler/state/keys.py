@@ -111,16 +111,13 @@ def narrowed(
 
 def _may_reuse_a_key(survey: Survey, columns: Sequence[str], since: int, old: Unchanged | None) -> bool:
     try:
-        if old and old.end <= since and isinstance(old.highest_id, int):
-            # Ids that only count upwards settle it without reading the old rows again.
+        if old and isinstance(old.highest_id, int):
+            # Ids that only count upwards settle it in one pass, and mostly without the old rows.
             assert survey.scope.clock
-            others = increments.outside(survey.scope.clock, old.start, old.end)
-            [(lowest, highest)] = survey.engine.fetch(increments.key_frontier(survey.scope, columns[0], since, others))
-            if (
-                isinstance(lowest, int)
-                and lowest > old.highest_id
-                and (highest is None or (isinstance(highest, int) and lowest > highest))
-            ):
+            others = [increments.outside(survey.scope.clock, old.start, old.end)] if old.end <= since else []
+            [(lowest, highest)] = survey.engine.fetch(increments.key_frontier(survey.scope, columns[0], since, *others))
+            older = [it for it in (highest, old.highest_id if others else None) if it is not None]
+            if isinstance(lowest, int) and all(isinstance(it, int) and lowest > it for it in older):
                 return False
         return bool(survey.engine.fetch(increments.reused_keys(survey.scope, columns, since))[0][0])
     except TableError:

@@ -209,7 +209,10 @@ class TableState:
     def _cut(self, before: Snapshot, delay: float) -> int:
         """The wall second from which rows count as recent: a window before the last scan's newest, and any delay."""
         newest = int(before.timeline.slots[-1]) * HOUR if before.timeline and len(before.timeline.slots) else 0
-        return int(newest - self._window.total_seconds() - delay) // DAY * DAY
+        # Rows that were found wanting may since have been repaired, or have filled in.
+        faults = [it for incident in before.incidents for it in incident.findings if it.active and not it.clock]
+        starts = [wall_second(it.start, self._spec.zone) for it in faults if it.start and it.check in _OF_ROWS]
+        return int(min([newest - delay, *starts]) - self._window.total_seconds()) // DAY * DAY
 
     def _what_to_reread(self, before: Snapshot, survey: Survey) -> tuple[Ints, int] | None:
         """The hours that have changed and the cut, if this scan may build on the last."""
@@ -226,11 +229,7 @@ class TableState:
             # A write may come in long after its stamp.
             since = known.written_until - DAY - int((shape.lag or timedelta()).total_seconds())
             changed = np.union1d(changed, incremental.written_hours(survey, since))
-        # Rows that were found wanting may since have been repaired, or have filled in.
-        faults = [it for incident in before.incidents for it in incident.findings if it.active and not it.clock]
-        starts = [it.start - self._window for it in faults if it.start and it.check in _OF_ROWS]
-        cuts = [wall_second(start, self._spec.zone) // DAY * DAY for start in starts]
-        return changed, min([self._cut(before, _delay(shape)), *cuts])
+        return changed, self._cut(before, _delay(shape))
 
     def _changes(self, survey: Survey, empty: Collection[str]) -> list[Change]:
         before = self.before
