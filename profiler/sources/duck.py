@@ -78,6 +78,7 @@ class Duck(Engine):
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "enable_external_file_cache": False,  # it would hold whole Parquet files in memory
+            "read_ahead_depth": os.cpu_count() or 1,  # more takes hundreds of megabytes, and saves no time on a disk
             "temp_directory": str(self.scratch("spill")),
             **engine_limits(os.cpu_count() or 1),
         }
@@ -150,6 +151,7 @@ class Duck(Engine):
 
     def register_filesystem(self, files: Any) -> None:
         self._connection.register_filesystem(files)
+        self.fetch("SET GLOBAL read_ahead_depth = -1")  # as far as memory allows, since each read is a wait
 
     def frame_relation(self, frame: Any) -> str:
         """A name by which queries read a pandas frame where it lies."""

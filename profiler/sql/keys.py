@@ -32,9 +32,13 @@ class KeyRows:
 
     def candidates(self) -> str:
         """`source`, or a part of it that holds every repeated key."""
-        is_cheaper = self.is_large and not any(self.scope.columns[name].path for name in self.columns)  # to read twice
-        narrowing = self.scope.dialect.may_repeat(self.values, self.source(), self.is_dense) if is_cheaper else []
+        narrowing = self.scope.dialect.may_repeat(self.values, self.source(), self.is_dense) if self.reads_twice else []
         return self.source(*narrowing)
+
+    @property
+    def reads_twice(self) -> bool:
+        """A first pass that narrows the rows repays itself, unless it has to parse JSON."""
+        return self.is_large and not any(self.scope.columns[name].path for name in self.columns)
 
     @property
     def recent(self) -> list[str]:
@@ -143,7 +147,7 @@ def _lacks_parent(key: KeyRows, parent: Scope, parent_columns: Sequence[str]) ->
     own, theirs = (", ".join(side) for side in zip(*pairs, strict=True))
     listed = parent.rows(*(f"{value} IS NOT NULL" for _, value in pairs))  # one NULL would hide every orphan
     is_dense = key.is_dense and fits_bitmap(parent.table, parent_columns)
-    if key.is_large and (condition := parent.dialect.is_left_over(own, key.source(), theirs, listed, is_dense)):
+    if key.reads_twice and (condition := parent.dialect.is_left_over(own, key.source(), theirs, listed, is_dense)):
         return condition
     if parent.dialect.prefers_not_in:
         return f"({own}) NOT IN (SELECT {theirs} {listed})"

@@ -55,10 +55,17 @@ _ASCII = np.array([_bits(chr(point)) for point in range(128)])
 _CLASSES = bytes.maketrans((string.ascii_letters + string.digits).encode(), b"a" * 26 + b"A" * 26 + b"9" * 10)
 _NOT_ASCII, _LONG_WORD = re.compile(r"[^\0-\x7f]"), re.compile("aaaa+")
 _LONGEST_PLACEHOLDER = max(map(len, PLACEHOLDERS))
+_TEXTS_AT_ONCE = 2000  # each character takes 20 bytes on the way
 
 
 def read_texts(texts: Sequence[str]) -> tuple[Ints, Ints]:
     """Each text's signature and length."""
+    parts = [_read_some(texts[start : start + _TEXTS_AT_ONCE]) for start in range(0, len(texts), _TEXTS_AT_ONCE)]
+    signatures, lengths = map(np.concatenate, zip(*parts, strict=True))
+    return signatures, lengths
+
+
+def _read_some(texts: Sequence[str]) -> tuple[Ints, Ints]:
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     points = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
     bits, foreign = _ASCII.take(points, mode="clip"), np.flatnonzero(points > 127)
