@@ -134,13 +134,8 @@ class Linker:
                 yield [t for t in self._by_range(values) if t.table is not child], _GUESSED
 
     def _by_values(self, child: SampledTable, name: str, values: Values) -> list[Target]:
-        found = []
-        for target, hits in self._targets.holding(values).items():
-            # Of a parent that was sampled, only a share of the matches can be seen.
-            enough = (0.8 if target.table.sample.is_whole else 0.4) * len(values.distinct) / target.table.scale
-            if hits >= max(enough, 10 if name in child.measures else 2) and target.is_beyond_chance(values, hits):
-                found.append(target)
-        return found
+        found = self._targets.by_value.holding(values, 10 if name in child.measures else 2)
+        return [target for target, hits in found if target.is_beyond_chance(values, hits)]
 
     def _by_range(self, values: Values) -> list[Target]:
         """Many ids that end exactly where one table's do, unless that is a round number that anything might end at."""

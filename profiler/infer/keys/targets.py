@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from profiler.infer import vocabulary
 from profiler.infer.keys.sampled_table import SampledTable
 from profiler.infer.names import endings, is_identifier, roles, shared_prefix, short_names, stem, table_words
 from profiler.infer.values import Values
+from profiler.model.partitions import Ints
 from profiler.model.table import Table
 
 # A value that more keys than this hold says nothing about which of them is meant.
@@ -95,14 +95,10 @@ class Targets:
         self.by_role: dict[str, list[Target]] = defaultdict(list)  # buyer -> customers.id
         self.by_highest: dict[float, list[Target]] = defaultdict(list)
         self.of_table: dict[str, list[Target]] = defaultdict(list)
-        self._by_value: dict[Any, tuple[Target, ...]] = {}
+        self._sparse: list[Target] = []  # whose values tell them from others
         for target in targets:
             self._add(target)
-
-    def holding(self, child: Values) -> Counter[Target]:
-        """How many of the child's distinct values each target's sample has."""
-        holders = (self._by_value[value] for value in self._by_value.keys() & child.distinct)
-        return Counter(target for some in holders if len(some) <= _MOST_HOLDERS for target in some)
+        self.by_value = ValueIndex(self._sparse)
 
     def borrowed_ids(self, noun: str) -> list[Target]:
         """Unique ids that the tables of this name have from a broader one, as `vendors` may have a `party_id`."""
@@ -133,11 +129,36 @@ class Targets:
             self.by_role[role].append(target)
         if target.span and target.is_dense:
             self.by_highest[target.span[1]].append(target)
-            return
-        holders: dict[Any, tuple[Target, ...]] = dict.fromkeys(target.values.distinct, (target,))
-        for value in self._by_value.keys() & holders.keys():
-            holders[value] = (*self._by_value[value][:_MOST_HOLDERS], target)
-        self._by_value |= holders
+        else:
+            self._sparse.append(target)
+
+
+class ValueIndex:
+    """In arrays, since the samples of thousands of keys would take gigabytes in a dictionary."""
+
+    def __init__(self, targets: Sequence[Target]) -> None:
+        self._targets = targets
+        hashes = np.concatenate([np.zeros(0, np.int64), *(_hashes(it.values) for it in targets)])
+        owners = np.repeat(np.arange(len(targets), dtype=np.int32), [len(it.values.distinct) for it in targets])
+        order = np.argsort(hashes)
+        self._hashes, self._owners = hashes[order], owners[order]
+        # Of a parent that was sampled, only a share of the matches can be seen.
+        self._enough = np.array([(0.8 if it.table.sample.is_whole else 0.4) / it.table.scale for it in targets])
+
+    def holding(self, child: Values, fewest: int) -> list[tuple[Target, int]]:
+        """Those that seem to have most of the child's distinct values, and how many of them their samples have."""
+        hashes = np.sort(_hashes(child))
+        starts = np.searchsorted(self._hashes, hashes)
+        holders = np.searchsorted(self._hashes, hashes, "right") - starts
+        holders[holders > _MOST_HOLDERS] = 0
+        places = np.concatenate([starts[holders > nth] + nth for nth in range(_MOST_HOLDERS)])
+        hits = np.bincount(self._owners[places], minlength=len(self._targets))
+        found = np.flatnonzero(hits >= np.maximum(self._enough * len(hashes), fewest))
+        return [(self._targets[place], int(hits[place])) for place in found.tolist()]
+
+
+def _hashes(values: Values) -> Ints:
+    return np.fromiter(map(hash, values.distinct), np.int64, len(values.distinct))
 
 
 def _as_text(values: Values) -> Iterable[str]:
