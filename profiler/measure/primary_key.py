@@ -95,7 +95,7 @@ def _is_rare(survey: Survey, nominee: Nominee, check: KeyCheck, share: float) ->
     """The repeats are few, or the key held for too long for that to be luck."""
     held = longest_clean_share(survey, check) if share <= _FEW[Claim.NAMED] else 0
     if nominee.claim is not Claim.UNIQUE:
-        as_if_random = nominee.chance / 2 < broken_rows(check) < 4 * nominee.chance
+        as_if_random = not nominee.is_in_order and nominee.chance / 2 < broken_rows(check) < 4 * nominee.chance
         return not as_if_random and (share <= _FEW[nominee.claim] or (held >= 0.5 and survey.rows >= _TELLING_ROWS))
     few = share <= _FEW[Claim.UNIQUE] and broken_rows(check) <= nominee.chance / 20
     return few or (held >= 0.2 and nominee.chance * held >= 3 * SURPRISING)

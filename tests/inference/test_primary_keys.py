@@ -196,3 +196,12 @@ def test_a_dry_run_of_a_table_without_an_id_claims_no_key():
         withheld = subjects["sales"].engine.withheld = []
         assert measured(subjects)["sales"].checks == ()
     assert len(withheld) == 2
+
+
+@pytest.mark.parametrize(("is_in_order", "key"), [(True, {"order_id"}), (False, None)])
+def test_sparse_ids_with_a_repeat_are_a_key_if_they_were_given_out_in_order(is_in_order, key):
+    """One shop's share of a chain's ids. Another table's ids, drawn from as many, would repeat about once too."""
+    ids = np.sort(dice(4).choice(2_000_000, 2000, replace=False))
+    ids[1500] = ids[1499]
+    frame = events(order_id=ids if is_in_order else ids[np.argsort(np.arange(2000) + dice(5).normal(0, 20, 2000))])
+    assert key_of(frame, "store_7") == key

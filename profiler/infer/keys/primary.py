@@ -43,11 +43,12 @@ class Nominee:
     columns: tuple[str, ...]
     claim: Claim
     chance: float = 0.0  # the repeats that the whole table would have if it were no key
+    is_in_order: bool = False  # given out as the rows happened, and so not drawn at random
 
     @property
     def may_be_luck(self) -> bool:
         """Sparse numbers, such as another table's ids, that a table this small would seldom repeat anyway."""
-        return 0.01 < self.chance < SURPRISING
+        return 0.01 < self.chance < SURPRISING and not self.is_in_order
 
 
 def single_nominees(table: SampledTable, other_nouns: Collection[str]) -> list[Nominee]:
@@ -138,7 +139,7 @@ def _nominee(
         shortens = len(thing) >= 3 and noun.startswith(thing) and thing not in whole_words
         # The start of a glued name may as well be a parent's, whose repeats a sample mostly hides.
         named = (shortens and share * table.scale < 0.1) or (thing in endings(table.noun) and share < 0.1)
-        return Nominee((name,), Claim.NAMED if named else Claim.IDENTIFIER, chance)
+        return Nominee((name,), Claim.NAMED if named else Claim.IDENTIFIER, chance, _is_in_order(table, name))
     elif values.is_text and values.text_share(_OPAQUE.fullmatch) > 0.9 and len(set(map(len, values.some()))) == 1:
         return Nominee((name,), Claim.IDENTIFIER, chance)
     elif values.is_text and table.axis is None:
@@ -146,6 +147,16 @@ def _nominee(
         is_code = is_code and (name not in table.shape.personal or says(name, frozenset({"email"})))
         chance = SURPRISING if is_code or thing == noun else 0
     return Nominee((name,), Claim.UNIQUE, chance) if chance >= SURPRISING else None
+
+
+def _is_in_order(table: SampledTable, name: str) -> bool:
+    """Row by row. Another table's ids follow the time too, but only roughly."""
+    if name != table.shape.sequence:
+        return False
+    values = table.sample.columns[name]
+    rows = np.flatnonzero(values.filled & ~np.isnan(table.seconds))
+    steps = np.diff(table.seconds[rows[np.argsort(values.codes[rows])]])
+    return bool((steps > 0).sum() >= max(_FEWEST_ROWS, 100 * (steps < 0).sum()))
 
 
 def _chance(table: SampledTable, values: Values) -> float:
