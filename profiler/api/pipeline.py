@@ -88,6 +88,7 @@ class Pipeline:
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         if failure:
             self.pool.shutdown(wait=False, cancel_futures=True)
+            self.workers.stop()
             for engine in {id(listing.engine): listing.engine for listing in self.listings}.values():
                 engine.cancel()
         try:

@@ -15,6 +15,7 @@ from contextlib import suppress
 from functools import partial
 from io import BytesIO
 from queue import Empty, SimpleQueue
+from threading import Lock
 from typing import IO, Any, NoReturn, TypeVar, TypeVarTuple
 
 from profiler.model.errors import DqprofileError, TableError
@@ -30,7 +31,8 @@ TABLES_A_WORKER = 12  # that repay its start
 # `multiprocessing` would run the caller's script again, or fork the engine's threads.
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 _PIPE_BYTES = 2**20  # a table's sample
-_READY = b"ready\n"
+_READY = b"dqprofile is ready\n"  # after whatever Python's start-up prints
+_ASKING = Lock()  # a wide table's queries come from several threads
 
 
 class Workers:
@@ -61,6 +63,11 @@ class Workers:
             self._idle.put(worker)
         return work(*arguments)
 
+    def stop(self) -> None:
+        """Frees the threads that wait for them."""
+        for worker in self._all:
+            worker.process.kill()
+
     def close(self) -> None:
         for worker in self._all:
             worker.close()
@@ -68,7 +75,7 @@ class Workers:
 
 class _Worker:
     def __init__(self) -> None:
-        self._process = subprocess.Popen(
+        self.process = subprocess.Popen(
             [sys.executable, "-c", _START, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -77,13 +84,13 @@ class _Worker:
             pipesize=_PIPE_BYTES,
             start_new_session=True,  # out of Ctrl-C's way; it ends with its input
         )
-        assert self._process.stdin and self._process.stdout
-        self._to, self._from, self._has_started = self._process.stdin, self._process.stdout, False
+        assert self.process.stdin and self.process.stdout
+        self._to, self._from, self._has_started = self.process.stdin, self.process.stdout, False
 
     def is_ready(self) -> bool:
-        if self._process.poll() is not None:
+        if self.process.poll() is not None:
             return False
-        self._has_started = self._has_started or _READY in self._from
+        self._has_started = self._has_started or any(line.endswith(_READY) for line in self._from)
         return self._has_started
 
     def run(self, engine: Engine, work: Callable[[], T]) -> T:
@@ -103,8 +110,8 @@ class _Worker:
         return _unless_failed(outcome)
 
     def close(self) -> None:
-        self._process.kill()
-        with suppress(OSError), self._process:
+        self.process.kill()
+        with suppress(OSError), self.process:
             pass
 
 
@@ -131,8 +138,9 @@ class _Relay(Engine):
     def close(self) -> None: ...
 
     def _ask(self, method: str, *arguments: object) -> Any:
-        _tell(method, arguments)
-        return _unless_failed(pickle.load(sys.stdin.buffer))
+        with _ASKING:
+            _tell(method, arguments)
+            return _unless_failed(pickle.load(sys.stdin.buffer))
 
 
 class _Unpickler(pickle.Unpickler):
@@ -155,10 +163,13 @@ def _packed(message: object, engine: Engine | None = None) -> bytes:
 
 
 def _outcome(work: Callable[[], T]) -> T | DqprofileError:
-    try:
-        return isolated(work)
-    except DqprofileError as error:
-        return error
+    def keeping_its_errors() -> T | DqprofileError:
+        try:
+            return work()
+        except DqprofileError as error:
+            return error  # a QueryError costs one column, where a TableError costs the table
+
+    return isolated(keeping_its_errors)
 
 
 def _unless_failed(outcome: T | DqprofileError) -> T:

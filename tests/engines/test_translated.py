@@ -16,6 +16,7 @@ from profiler.metrics.parsing import NOT_NUMBER, OTHER_TYPE
 from profiler.model.metric import MetricKey
 from profiler.model.table import Column, JsonType, Kind, Numerals, Table
 from profiler.sources.duck import Duck
+from profiler.sources.engine import Engine
 from profiler.sql.dialects.bigquery import BigQuery
 from profiler.sql.dialects.redshift import Redshift
 from profiler.sql.dialects.snowflake import Snowflake
@@ -32,6 +33,7 @@ def translating(request, duckdb, monkeypatch):
 
     class Translator:
         withheld, listed_rows = None, Duck.listed_rows
+        fetch_columns = query_columns = Engine.fetch_columns
 
         def __init__(self, duck):
             self.dialect, self.cancel, self._duck = dialect, duck.cancel, duck

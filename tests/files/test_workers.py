@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import duckdb
@@ -11,7 +12,7 @@ import pytest
 
 import profiler
 from profiler.api.workers import TABLES_A_WORKER, Workers
-from profiler.model.errors import TableError, UsageError
+from profiler.model.errors import QueryError, TableError, UsageError
 from profiler.report.json import json_report
 from profiler.sources.duck import Duck
 from tests.files.faulty import AS_OF, shop
@@ -47,6 +48,11 @@ def answer_and_process(engine, sql):
     return engine.fetch(sql), os.getpid(), engine
 
 
+def from_threads(engine, queries):
+    with ThreadPoolExecutor(4) as pool:
+        return list(pool.map(engine.fetch, queries))
+
+
 def refuse():
     raise UsageError("no such country")
 
@@ -71,8 +77,13 @@ def test_a_worker_asks_this_process_for_its_rows(workers, duck):
     assert (rows, process != os.getpid(), engine is duck) == ([(7,)], True, True)
 
 
+def test_each_of_a_workers_threads_gets_its_own_answer(workers, duck):
+    answers = workers.run(duck, from_threads, duck, [f"SELECT {n}" for n in range(200)])
+    assert answers == [[(n,)] for n in range(200)]
+
+
 def test_a_rejected_query_and_a_usage_error_stay_what_they_are(workers, duck):
-    with pytest.raises(TableError, match="absent"):
+    with pytest.raises(QueryError, match="absent"):
         workers.run(duck, answer_and_process, duck, "FROM absent")
     with pytest.raises(UsageError, match="no such country"):
         workers.run(duck, refuse)
@@ -103,3 +114,10 @@ def test_a_script_needs_no_main_guard(schema, tmp_path):
     script.write_text(f"import profiler\nprint('once')\nprint(len(profiler.scan({str(schema)!r}).tables))")
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert (done.stdout, done.stderr) == (f"once\n{MANY + 1}\n", "")
+
+
+def test_what_python_prints_as_it_starts_does_no_harm(duck, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text("print('env: prod', end=' ')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with closing(Workers(MANY, jobs=2)) as workers:
+        assert workers.run(duck, os.getpid) != os.getpid()
