@@ -21,6 +21,7 @@ _REPEATS_READ = 2_000
 # Shares of rows that repeat a key.
 _FEW = {Claim.NAMED: 0.25, Claim.IDENTIFIER: 0.005, Claim.UNIQUE: 0.001}
 _A_FAULT_AT_MOST = 0.55
+_NEARLY_ALL_ALONG = 0.98  # of the rows; chance repeats seldom keep to the rest
 
 
 def find_primary_key(survey: Survey, table: SampledTable, singles: Sequence[Nominee]) -> KeyCheck | None:
@@ -73,11 +74,13 @@ def _nominees(survey: Survey, table: SampledTable, singles: Sequence[Nominee]) -
     yield from (nominee for nominee in sure if nominee.claim is Claim.IDENTIFIER)
     yield from composite.periods(table)
     yield from (nominee for nominee in sure if nominee.claim is Claim.UNIQUE)
+    lucky = [nominee for nominee in others if nominee.may_be_luck]
+    yield from (nominee for nominee in lucky if nominee.is_in_order)
     groups: list[tuple[str | None, Sample]] = [(None, table.sample)]
     if not table.sample.is_whole:
         groups = [(anchor, _groups(survey, table, anchor)) for anchor in composite.anchors(table)]
     yield from composite.composite_nominees(table, groups)[:_MOST_TRIED]
-    yield from (nominee for nominee in others if nominee.may_be_luck)
+    yield from (nominee for nominee in lucky if not nominee.is_in_order)
     yield from stamps[:1]
 
 
@@ -95,7 +98,8 @@ def _is_rare(survey: Survey, nominee: Nominee, check: KeyCheck, share: float) ->
     """The repeats are few, or the key held for too long for that to be luck."""
     held = longest_clean_share(survey, check) if share <= _FEW[Claim.NAMED] else 0
     if nominee.claim is not Claim.UNIQUE:
-        as_if_random = not nominee.is_in_order and nominee.chance / 2 < broken_rows(check) < 4 * nominee.chance
+        held_throughout = nominee.is_in_order and held >= _NEARLY_ALL_ALONG
+        as_if_random = nominee.chance / 2 < broken_rows(check) < 4 * nominee.chance and not held_throughout
         return not as_if_random and (share <= _FEW[nominee.claim] or (held >= 0.5 and survey.rows >= _TELLING_ROWS))
     few = share <= _FEW[Claim.UNIQUE] and broken_rows(check) <= nominee.chance / 20
     return few or (held >= 0.2 and nominee.chance * held >= 3 * SURPRISING)

@@ -198,10 +198,22 @@ def test_a_dry_run_of_a_table_without_an_id_claims_no_key():
     assert len(withheld) == 2
 
 
-@pytest.mark.parametrize(("is_in_order", "key"), [(True, {"order_id"}), (False, None)])
-def test_sparse_ids_with_a_repeat_are_a_key_if_they_were_given_out_in_order(is_in_order, key):
-    """One shop's share of a chain's ids. Another table's ids, drawn from as many, would repeat about once too."""
+def sparse_ids(repeated_row):
+    """One shop's share of a chain's ids. Another table's ids, drawn from as many, would repeat about once."""
     ids = np.sort(dice(4).choice(2_000_000, 2000, replace=False))
-    ids[1500] = ids[1499]
-    frame = events(order_id=ids if is_in_order else ids[np.argsort(np.arange(2000) + dice(5).normal(0, 20, 2000))])
-    assert key_of(frame, "store_7") == key
+    ids[repeated_row] = ids[repeated_row - 1]
+    return ids
+
+
+def test_sparse_ids_in_order_that_first_repeat_today_are_a_key():
+    assert key_of(events(order_id=sparse_ids(1995)), "store_7") == {"order_id"}
+
+
+def test_sparse_ids_that_repeat_as_by_chance_are_no_key():
+    roughly = np.argsort(np.arange(2000) + dice(5).normal(0, 20, 2000))
+    assert key_of(events(order_id=sparse_ids(1995)[roughly]), "refunds") is None
+    assert key_of(events(transaction_id=sparse_ids(1200)), "alerts") is None
+
+
+def test_sparse_ids_in_order_yield_to_a_surer_key():
+    assert key_of(events(transaction_id=sparse_ids(1995), case_ref=HASHES[:2000]), "alerts") == {"case_ref"}

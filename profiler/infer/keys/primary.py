@@ -43,12 +43,12 @@ class Nominee:
     columns: tuple[str, ...]
     claim: Claim
     chance: float = 0.0  # the repeats that the whole table would have if it were no key
-    is_in_order: bool = False  # given out as the rows happened, and so not drawn at random
+    is_in_order: bool = False  # it rises row by row with the time
 
     @property
     def may_be_luck(self) -> bool:
         """Sparse numbers, such as another table's ids, that a table this small would seldom repeat anyway."""
-        return 0.01 < self.chance < SURPRISING and not self.is_in_order
+        return 0.01 < self.chance < SURPRISING
 
 
 def single_nominees(table: SampledTable, other_nouns: Collection[str]) -> list[Nominee]:
@@ -150,7 +150,7 @@ def _nominee(
 
 
 def _is_in_order(table: SampledTable, name: str) -> bool:
-    """Row by row. Another table's ids follow the time too, but only roughly."""
+    """As a table's own ids are. So are a parent's, where rows bear their parent's time."""
     if name != table.shape.sequence:
         return False
     values = table.sample.columns[name]
