@@ -212,10 +212,9 @@ def test_a_stream_may_pause_for_minutes_but_not_for_hours():
     assert [severities(hours) for hours in (2, 3, 6)] == [[], ["warn"], ["error"]]
 
 
-@pytest.mark.parametrize(("rows", "is_bounded"), [(10, False), (700_000, True)])
-def test_large_files_are_not_read_far_ahead(tmp_path, rows, is_bounded):
+@pytest.mark.parametrize("rows", [10, 700_000])
+def test_only_small_files_in_a_bucket_are_read_far_ahead(store, tmp_path, rows):
     write_deltalake(tmp_path / "t", pa.table({"n": np.random.default_rng(0).random(rows)}))
-    _, [(depth, threads)] = read(
-        tmp_path / "t", "DISTINCT current_setting('read_ahead_depth'), current_setting('threads')"
-    )
-    assert depth == (threads if is_bounded else -1)
+    depth = "DISTINCT current_setting('read_ahead_depth')"
+    local, remote = (read(source, depth)[1][0][0] for source in (tmp_path / "t", store.upload(tmp_path / "t")))
+    assert (local > 0, remote > 0) == (True, rows > 10)
