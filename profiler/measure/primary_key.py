@@ -70,12 +70,13 @@ def _nominees(survey: Survey, table: SampledTable, singles: Sequence[Nominee]) -
     others = [it for it in others if it not in stamps][:_MOST_TRIED]
     yield from named[:_MOST_TRIED]
     yield from composite.junction(table)
-    sure = [nominee for nominee in others if not nominee.may_be_luck]
+    sure = [nominee for nominee in others if not (nominee.may_be_luck or nominee.repeats_as_by_chance)]
     yield from (nominee for nominee in sure if nominee.claim is Claim.IDENTIFIER)
     yield from composite.periods(table)
     yield from (nominee for nominee in sure if nominee.claim is Claim.UNIQUE)
     lucky = [nominee for nominee in others if nominee.may_be_luck]
     yield from (nominee for nominee in lucky if nominee.is_in_order)
+    yield from (nominee for nominee in others if nominee.repeats_as_by_chance)  # it may only lack a column
     groups: list[tuple[str | None, Sample]] = [(None, table.sample)]
     if not table.sample.is_whole:
         groups = [(anchor, _groups(survey, table, anchor)) for anchor in composite.anchors(table)]

@@ -217,3 +217,12 @@ def test_sparse_ids_that_repeat_as_by_chance_are_no_key():
 
 def test_sparse_ids_in_order_yield_to_a_surer_key():
     assert key_of(events(transaction_id=sparse_ids(1995), case_ref=HASHES[:2000]), "alerts") == {"case_ref"}
+
+
+def test_sparse_ids_in_order_beat_a_reference_that_another_column_happens_to_complete():
+    customers = dice(6).choice(100_000, 2000, replace=False)
+    customers[1000::40] = customers[:1000:40]  # as often as chance would have it
+    countries = np.where(np.arange(2000) < 1000, dice(7).choice(["DE", "FR"], 2000), dice(8).choice(["GB", "US"], 2000))
+    assert key_of(events(order_id=sparse_ids(1995), customer_id=customers, country=countries), "store_7") == {
+        "order_id"
+    }

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import accumulate
 
@@ -44,6 +44,11 @@ class Nominee:
     claim: Claim
     chance: float = 0.0  # the repeats that the whole table would have if it were no key
     is_in_order: bool = False  # it rises row by row with the time
+    repeats: int = 0  # in the sample
+
+    @property
+    def repeats_as_by_chance(self) -> bool:
+        return self.chance >= SURPRISING and self.repeats > self.chance / 2
 
     @property
     def may_be_luck(self) -> bool:
@@ -75,7 +80,7 @@ def single_nominees(table: SampledTable, other_nouns: Collection[str]) -> list[N
             length,
             name,
         )
-        ranked.append((rank, nominee))
+        ranked.append((rank, replace(nominee, repeats=len(repeats))))
     return [nominee for _, nominee in sorted(ranked, key=lambda pair: pair[0])] + series(table)
 
 
